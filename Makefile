@@ -1,0 +1,57 @@
+# Every target installs what it needs. docs/contributing.md describes them.
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+# ansible-core imports DSA from cryptography, which says so at every start.
+export PYTHONWARNINGS := ignore:DSA is deprecated
+MAKEFLAGS += --no-print-directory
+
+BENCHMARKS := $(basename $(notdir $(wildcard benchmarks/[a-z]*.py)))
+
+.PHONY: test setup images lint unit integration molecule in-order demo demo-down faults bench
+
+# The images build on one core while the first checks use another. A test that needs one waits for it.
+test: setup
+	$(MAKE) --jobs=2 images in-order
+
+in-order:
+	$(MAKE) lint
+	$(MAKE) unit
+	$(MAKE) integration
+	$(MAKE) molecule
+
+setup:
+	@tools/setup
+
+images: setup
+	tools/lab prepare warm arm64
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/ansible-lint
+
+unit: setup
+	$(BIN)/pytest tests/unit
+
+integration: setup
+	$(BIN)/pytest tests/integration --durations=10
+
+# Ansible cannot pass on sudo's prompt, so the images must exist first.
+molecule: setup
+	tools/lab prepare warm arm64
+	$(BIN)/molecule test --all
+
+demo: setup
+	@tools/demo
+
+demo-down: setup
+	tools/lab down .lab/demo
+
+faults:
+	@tools/setup e2fsprogs qemu-system-$(if $(filter aarch64,$(shell uname -m)),arm,x86) qemu-utils
+	tools/lab prepare warm vm
+	$(BIN)/pytest tests/faults
+
+bench: setup
+	set -e; for name in $(BENCHMARKS); do PYTHONPATH=molecule $(BIN)/python -m benchmarks.$$name; done
