@@ -1,0 +1,123 @@
+"""Judges a wheel, or what is installed of one, by its bytes. None of its code is run."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import Failure
+from .archive import Archive
+from .cache import cached_scan
+from .cuda_rules import check_cuda, cuda_majors
+from .dist_info import Files
+from .driver import cross_check
+from .elf_rules import check_elves
+from .expectations import Expectations, parse_expectations
+from .gpu_rules import GpuJudge
+from .installed import scan_installed
+from .inventory import Corrupt, Inventory
+from .report import Finding, Verdict, WheelReport
+from .scan import scan_wheel
+from .tag_rules import check_tags
+from .target import Target, local_target
+
+__all__ = [
+    "Expectations",
+    "Target",
+    "WheelReport",
+    "local_target",
+    "parse_expectations",
+    "verify_installed",
+    "verify_wheel",
+]
+
+
+def verify_wheel(
+    path: Path,
+    target: Target,
+    expectations: Expectations | None = None,
+    cache_dir: Path | None = None,
+    *,
+    driver: bool = False,
+) -> WheelReport:
+    """A bad wheel gives a report. Failure means that the file could not be read, or the driver not be asked."""
+    with _reading(path):
+        if not path.is_file():
+            raise Failure(f"There is no file at {path}.", "Check the path.")
+        try:
+            inventory = cached_scan(path, cache_dir) if cache_dir else scan_wheel(path)
+            findings = list(check_tags(path.name, inventory.metadata, target))
+            report = _judge(path.name, inventory, target, expectations or Expectations(), findings)
+            if not driver:
+                return report
+            with closing(Archive(path)) as archive:
+                return _with_driver(report, archive, inventory, target)
+        except Corrupt as corrupt:
+            return _corrupt(path.name, target, corrupt)
+
+
+def verify_installed(
+    dist_infos: Sequence[Path], target: Target, expectations: Expectations | None = None, *, driver: bool = False
+) -> list[WheelReport]:
+    """One report for each distribution of an environment. Most hold no GPU code, which is no fault here."""
+    expectations = replace(expectations or Expectations(), gpu_code=False)
+    reports, scans = {}, {}
+    for dist_info in dist_infos:
+        with _reading(dist_info):
+            try:
+                scans[dist_info] = scan_installed(dist_info)
+            except Corrupt as corrupt:
+                reports[dist_info] = _corrupt(dist_info.stem, target, corrupt)
+    neighbours = {binary.name for inventory, _, _ in scans.values() for binary in inventory.binaries}
+    target = replace(target, libraries=target.libraries | neighbours)
+    for dist_info, (inventory, files, findings) in scans.items():
+        with _reading(dist_info):
+            try:
+                findings += check_tags(None, inventory.metadata, target)
+                report = _judge(dist_info.stem, inventory, target, expectations, findings)
+                reports[dist_info] = _with_driver(report, files, inventory, target) if driver else report
+            except Corrupt as corrupt:
+                reports[dist_info] = _corrupt(dist_info.stem, target, corrupt)
+    return [reports[dist_info] for dist_info in dist_infos]
+
+
+def _judge(
+    name: str, inventory: Inventory, target: Target, expectations: Expectations, findings: list[Finding]
+) -> WheelReport:
+    majors = cuda_majors(inventory)
+    findings = [*findings, *check_elves(inventory, target, expectations), *check_cuda(majors, target)]
+    host_errors = {finding.code for finding in findings if finding.severity == "error"}
+    judge = GpuJudge(inventory, target, expectations)
+    gpu_findings = list(judge.findings())
+    # A few files for another CPU are the lesser news about a wheel that should hold GPU code and has none.
+    merely_cpu_only = (
+        host_errors == {"foreign_elf"}
+        and any(finding.code == "no_gpu_code" for finding in gpu_findings)
+        and any(linkage.machine == target.machine for _, linkage in inventory.elves)
+    )
+    suits_host = merely_cpu_only or not host_errors
+    verdicts: dict[str, Verdict] = {
+        f"sm_{arch}": judge.verdict(arch) if suits_host else "incompatible" for arch in target.archs
+    }
+    findings = [*gpu_findings, *findings] if merely_cpu_only else [*findings, *gpu_findings]
+    findings = list(dict.fromkeys(findings))
+    return WheelReport(name, verdicts, findings, inventory.sha256, majors, judge.libraries, judge.loose)
+
+
+def _with_driver(report: WheelReport, files: Files, inventory: Inventory, target: Target) -> WheelReport:
+    counts, findings = cross_check(files, inventory, target)
+    return replace(report, driver=counts, findings=[*report.findings, *findings])
+
+
+def _corrupt(name: str, target: Target, corrupt: Corrupt) -> WheelReport:
+    finding = Finding(corrupt.code, "error", corrupt.cause, corrupt.fix)
+    return WheelReport(name, {f"sm_{arch}": "corrupt" for arch in target.archs}, [finding])
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = f"{error.filename or path} cannot be read: {error.strerror}."
+        raise Failure(cause, "Check the path and its permissions.") from error

@@ -1,0 +1,68 @@
+"""Keeps inventories, so that a wheel is scanned once, whatever it is judged for."""
+
+import hashlib
+import json
+import os
+import tempfile
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from .inventory import Binary, Fatbin, Image, Inventory, Linkage, Metadata
+from .scan import file_sha256, scan_wheel
+
+# Raise it when a scan of the same bytes could give another inventory.
+_FORMAT = 1
+_TAIL = 1 << 16
+
+
+def cached_scan(path: Path, cache_dir: Path) -> Inventory:
+    """A cache that cannot be read or written only costs time."""
+    entry = cache_dir / f"{_fingerprint(path)}-{_FORMAT}.json"
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        inventory = _decode(json.loads(entry.read_bytes()))
+        if inventory.sha256 == file_sha256(path):
+            return inventory
+    inventory = scan_wheel(path)
+    with suppress(OSError):
+        cache_dir.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache_dir) as scratch:
+            draft = Path(scratch, entry.name)
+            draft.write_text(json.dumps(_encode(inventory)))
+            draft.replace(entry)
+    return inventory
+
+
+def _fingerprint(path: Path) -> str:
+    """Finds the entry without hashing the whole file, which a first scan does alongside its other work."""
+    with path.open("rb") as file:
+        file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL))
+        return hashlib.sha256(file.read(_TAIL)).hexdigest()
+
+
+def _encode(inventory: Inventory) -> dict[str, Any]:
+    binaries = [
+        {
+            "path": binary.path,
+            "linkage": binary.linkage and asdict(binary.linkage),
+            "fatbins": [[sorted(fatbin.images), fatbin.empty, count] for fatbin, count in binary.fatbins.items()],
+        }
+        for binary in inventory.binaries
+    ]
+    return {"schema": 1, "sha256": inventory.sha256, "metadata": asdict(inventory.metadata), "binaries": binaries}
+
+
+def _decode(raw: dict[str, Any]) -> Inventory:
+    def fatbin(images: list[Any], empty: bool) -> Fatbin:
+        return Fatbin(frozenset(Image(kind, arch, suffix, tuple(isa)) for kind, arch, suffix, isa in images), empty)
+
+    binaries = [
+        Binary(
+            binary["path"],
+            binary["linkage"] and Linkage(**binary["linkage"]),
+            {fatbin(images, empty): count for images, empty, count in binary["fatbins"]},
+        )
+        for binary in raw["binaries"]
+    ]
+    return Inventory(Metadata(**raw["metadata"]), binaries, raw["sha256"])

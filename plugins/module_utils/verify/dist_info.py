@@ -1,0 +1,78 @@
+"""The `.dist-info` folder of a wheel or of an installed distribution."""
+
+import base64
+import csv
+import hashlib
+import io
+from collections.abc import Iterator, Mapping
+from email.parser import HeaderParser
+from typing import Protocol
+
+from .archive import normal_path
+from .inventory import Corrupt, Metadata
+
+_LARGEST_RECORD = 128 << 20
+_LARGEST_METADATA = 16 << 20
+_HASHES = hashlib.algorithms_guaranteed - {"md5", "sha1", "shake_128", "shake_256"}
+
+
+class Files(Protocol):
+    @property
+    def sizes(self) -> Mapping[str, int]: ...
+
+    def chunks(self, name: str) -> Iterator[bytes]: ...
+
+
+def find_dist_info(files: Files) -> str:
+    folders = {top for name in files.sizes if (top := name.partition("/")[0]).endswith(".dist-info")}
+    if len(folders) != 1:
+        raise Corrupt("bad_metadata", f"The archive has {len(folders)} .dist-info folders, where a wheel has one.")
+    return folders.pop()
+
+
+def read_metadata(files: Files, folder: str) -> Metadata:
+    core, wheel = (
+        HeaderParser().parsestr(_text(files, f"{folder}/{name}", _LARGEST_METADATA)) for name in ("METADATA", "WHEEL")
+    )
+    if not core["Name"] or not core["Version"]:
+        raise Corrupt("bad_metadata", f"{folder}/METADATA states no name or no version.")
+    return Metadata(
+        name=core["Name"].strip(),
+        version=core["Version"].strip(),
+        tags=[tag.strip() for tag in wheel.get_all("Tag", [])],
+        requires=core.get_all("Requires-Dist", []),
+        requires_python=core.get("Requires-Python", ""),
+    )
+
+
+def read_record(files: Files, folder: str) -> dict[str, str]:
+    """By path, its hash as `algorithm=digest`, or nothing."""
+    rows = csv.reader(io.StringIO(_text(files, f"{folder}/RECORD", _LARGEST_RECORD), newline=""))
+    try:
+        # Some build tools do not quote a comma in a path.
+        return {normal_path(",".join(row[:-2])): row[-2] for row in rows if len(row) >= 3}
+    except csv.Error as error:
+        raise Corrupt("bad_metadata", f"{folder}/RECORD cannot be read: {error}.") from error
+
+
+class RecordedHash:
+    def __init__(self, path: str, recorded: str) -> None:
+        algorithm, _, self._expected = recorded.partition("=")
+        if algorithm not in _HASHES:
+            raise Corrupt("record_mismatch", f"RECORD has no usable hash for {path}.")
+        self._hash = hashlib.new(algorithm)
+        self.update = self._hash.update
+
+    def matches(self) -> bool:
+        """Padded, standard base64 and hexadecimal digests break the specification, but state the same hash."""
+        expected = self._expected.rstrip("=").replace("+", "-").replace("/", "_")
+        digest = self._hash.digest()
+        return expected == base64.urlsafe_b64encode(digest).decode().rstrip("=") or expected == digest.hex()
+
+
+def _text(files: Files, name: str, limit: int) -> str:
+    if name not in files.sizes:
+        raise Corrupt("bad_metadata", f"{name} is missing.")
+    if files.sizes[name] > limit:
+        raise Corrupt("over_limit", f"{name} is larger than {limit >> 20} MiB.")
+    return b"".join(files.chunks(name)).decode("utf-8-sig", errors="replace")

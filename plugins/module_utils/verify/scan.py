@@ -1,0 +1,113 @@
+"""Takes the inventory of a wheel: one pass over each member, on several cores."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
+from itertools import chain
+from pathlib import Path
+from threading import Event
+
+from .archive import CHUNK, Archive
+from .dist_info import Files, RecordedHash, find_dist_info, read_metadata, read_record
+from .elf import EM_CUDA, HEADER_SIZE, LinkageReader, machine_number
+from .elf import MAGIC as ELF_MAGIC
+from .fatbin import MAGIC as FATBIN_MAGIC
+from .fatbin import cubin_image, find_fatbins, ptx_image
+from .inventory import Binary, Corrupt, Fatbin, Inventory
+
+MAX_THREADS = 4
+MAX_DISTINCT_FATBINS = 10_000
+
+
+class _Cancelled(Exception):
+    pass
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def scan_wheel(path: Path) -> Inventory:
+    with closing(Archive(path)) as archive, ThreadPoolExecutor(1) as background:
+        folder = find_dist_info(archive)
+        metadata = read_metadata(archive, folder)
+        record = read_record(archive, folder)
+        unhashed = {f"{folder}/RECORD{suffix}" for suffix in ("", ".jws", ".p7s")}
+        if unlisted := archive.sizes.keys() - record.keys() - unhashed:
+            raise Corrupt("record_mismatch", f"{min(unlisted)} is in the archive but not in RECORD.")
+        if absent := [name for name in record.keys() - archive.sizes.keys() if record[name]]:
+            raise Corrupt("record_mismatch", f"{min(absent)} is in RECORD but not in the archive.")
+
+        def refuse(name: str) -> None:
+            raise Corrupt("record_mismatch", f"{name} does not have the hash that RECORD states.")
+
+        sha256 = background.submit(file_sha256, path)
+        hashes = {name: record[name] for name in archive.sizes if name not in unhashed}
+        return Inventory(metadata, scan_members(archive, hashes, refuse), sha256.result())
+
+
+def scan_members(files: Files, hashes: Mapping[str, str], on_mismatch: Callable[[str], None]) -> list[Binary]:
+    """The binaries among the members that `hashes` names. The first error stops all threads."""
+    stop = Event()
+
+    def scan(names: list[str]) -> list[Binary]:
+        binaries = []
+        for name in names:
+            recorded = RecordedHash(name, hashes[name])
+            binary = _scan_member(files, name, _observed(files.chunks(name), recorded.update, stop))
+            if not recorded.matches():
+                on_mismatch(name)
+            if binary:
+                binaries.append(binary)
+        return binaries
+
+    # Small members are mostly Python's own work, so threads that shared them would only fight over the GIL.
+    small = [name for name in hashes if files.sizes[name] < CHUNK]
+    batches = [small, *([name] for name in hashes if files.sizes[name] >= CHUNK)]
+    batches.sort(key=lambda names: -sum(files.sizes[name] for name in names))
+    pool = ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1))
+    try:
+        scans = [pool.submit(scan, names) for names in batches]
+        return sorted(chain.from_iterable(done.result() for done in as_completed(scans)), key=lambda found: found.path)
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _observed(chunks: Iterable[bytes], observe: Callable[[bytes], None], stop: Event | None = None) -> Iterator[bytes]:
+    for chunk in chunks:
+        if stop and stop.is_set():
+            raise _Cancelled
+        observe(chunk)
+        yield chunk
+
+
+def _scan_member(files: Files, name: str, chunks: Iterator[bytes]) -> Binary | None:
+    """Reads `chunks` to their end, whatever they hold."""
+    head = next(chunks, b"")
+    size = files.sizes[name]
+    is_elf = head.startswith(ELF_MAGIC)
+    is_cubin = is_elf and len(head) >= HEADER_SIZE and machine_number(head) == EM_CUDA
+    if is_elf and not is_cubin:
+        reader = LinkageReader(size)
+        fatbins = _count_fatbins(name, _observed(chain([head], chunks), reader.feed), size)
+        return Binary(name, reader.finish(lambda: files.chunks(name)), fatbins)
+    if head.startswith(FATBIN_MAGIC):
+        return Binary(name, None, _count_fatbins(name, chain([head], chunks), size))
+    for _ in chunks:
+        pass
+    image = cubin_image(head) if is_cubin else ptx_image(head) if name.endswith(".ptx") else None
+    return image and Binary(name, None, {Fatbin(frozenset([image])): 1})
+
+
+def _count_fatbins(name: str, chunks: Iterable[bytes], size: int) -> dict[Fatbin, int]:
+    counts: Counter[Fatbin] = Counter()
+    for found in find_fatbins(chunks, size):
+        counts[found.fatbin] += 1
+        if len(counts) > MAX_DISTINCT_FATBINS:
+            raise Corrupt("over_limit", f"{name} has more than {MAX_DISTINCT_FATBINS:,} different sets of targets.")
+    return dict(counts)
