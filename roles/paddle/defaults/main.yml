@@ -1,0 +1,3 @@
+---
+gb10_paddle_variant: develop
+gb10_paddle_flash_attention: true
