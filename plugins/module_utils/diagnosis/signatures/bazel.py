@@ -1,0 +1,130 @@
+"""Failures of Bazel, and of the CUDA rules that TensorFlow and JAX share."""
+
+from ..signature import Rank, Signature
+
+SIGNATURES = (
+    Signature(
+        "llvm_checksum",
+        (r"llvm.{0,2000}Checksum was \w+.{0,3} but wanted", r"Checksum was (?:00b1077e|3f986184)"),
+        "GitHub served the LLVM archive with other bytes than the source pins.",
+        "Use the recipe's own ref, for which both known hashes are accepted. For another ref, check the archive, then"
+        " replace `LLVM_SHA256` through `gb10_<recipe>_patches`.",
+    ),
+    Signature(
+        "nvcc_flags_reached_clang",
+        (
+            r"unknown argument:? .-(?:Xcuda-fatbinary|nvcc_options)",
+            r"unrecognized command.line option .-(?:Xcuda-fatbinary|nvcc_options)",
+        ),
+        "Bazel gave nvcc's flags to the host compiler, because a local compiler was chosen without the CUDA crosstool.",
+        "Take `--clang_path`, `clang_local` and compiler variables out of `gb10_<recipe>_flags`, so that the hermetic"
+        " toolchain is used.",
+        Rank.ROOT,
+    ),
+    Signature(
+        "clang_gpu_arch",
+        (r"unsupported CUDA gpu architecture:? (?P<arch>\w+)",),
+        "clang is compiling the GPU code, and does not know {arch}.",
+        "Let nvcc compile it: take `cuda_clang` and `--build_cuda_with_clang` out of `gb10_<recipe>_flags`. Keep the "
+        "architecture.",
+    ),
+    Signature(
+        "tensorflow_cuda_wheel",
+        (r"wheel shouldn.t be built with CUDA dependencies",),
+        "`--config=cuda_wheel` is missing, or a later CUDA config undid it.",
+        "Take CUDA configs out of `gb10_<recipe>_flags`, or put `--config=cuda_wheel` after them.",
+    ),
+    Signature(
+        "hermetic_tegra",
+        (r"Platform \S*tegra\S* is not supported",),
+        "Bazel's CUDA rules took the box for a Jetson, because `uname -a` holds `tegra`.",
+        "If the word is in the host name, rename the box, or leave it out of `gb10_builders`.",
+    ),
+    Signature(
+        "hermetic_nvshmem",
+        (r"nvshmem: The supported platforms are",),
+        "This version of NVSHMEM has no archive for this CUDA version and CPU.",
+        "Set `--repo_env=HERMETIC_NVSHMEM_VERSION=3.3.20` after every CUDA config in `gb10_<recipe>_flags`.",
+    ),
+    Signature(
+        "hermetic_cudnn",
+        (
+            r"cudnn: The supported platforms are",
+            r"The supported CUDNN versions are",
+            r"third_party/gpus/cudnn/(?:include/)?cudnn\w*\.h.{0,3}(?:file not found|No such file)",
+        ),
+        "Bazel's CUDA rules have no usable cuDNN for this CUDA version and CPU.",
+        "Point `LOCAL_CUDNN_PATH` at pip's `nvidia/cudnn` folder, or set `HERMETIC_CUDNN_VERSION` to a listed version"
+        " such as 9.12.0.",
+    ),
+    Signature(
+        "hermetic_version",
+        (
+            r"The supported \w+ versions are",
+            r"Please provide a supported version in",
+            r"Platform \S+ is not supported\.",
+            r"Please add max PTX version supported by",
+        ),
+        "Bazel's CUDA rules at this ref do not know the chosen version of CUDA, of one of its libraries, or of clang.",
+        "Choose a version that the message lists. CUDA's has three parts, such as 13.0.2.",
+    ),
+    Signature(
+        "hermetic_local_path",
+        (r"/(?:lib|include|bin|nvvm) directory doesn.t exist",),
+        "A `LOCAL_CUDNN_PATH` or `LOCAL_CUDA_PATH` names a folder with another layout.",
+        "Point `LOCAL_CUDNN_PATH` at a folder with `include` and `lib`, and leave `LOCAL_CUDA_PATH` unset.",
+    ),
+    Signature(
+        "compute_capability_name",
+        (r"Invalid compute capability",),
+        "Bazel's CUDA rules do not accept the name of a GPU architecture.",
+        "Set `gb10_cuda_archs` to plain numbers such as 121. In flags, write `sm_121` or `compute_121`, with no `f` "
+        "and no spaces.",
+    ),
+    Signature(
+        "bazel_flag",
+        (
+            r"Config value .{1,80} is not defined in any \.rc file",
+            r":: Unrecognized option: ",
+            r"Unknown startup option: ",
+        ),
+        "This version of Bazel or of the source does not know a flag or config.",
+        "Correct it in `gb10_<recipe>_flags`, or use the ref that it was meant for.",
+    ),
+    Signature(
+        "jax_python_version",
+        (r"Please use python_version to set hermetic python version",),
+        "JAX's build script refuses `HERMETIC_PYTHON_VERSION` among Bazel's options.",
+        "Take it out of `gb10_jax_flags`, and set `gb10_python`.",
+    ),
+    Signature(
+        "bazel_python_version",
+        (r"Could not find requirements_lock.{0,40} matching specified Python",),
+        "The source has no lock file for this version of Python.",
+        "Set `gb10_python` to a version that the message lists, or choose another `gb10_<recipe>_ref`.",
+    ),
+    Signature(
+        "bazel_version",
+        (
+            r"Cannot find or download a suitable version of bazel",
+            r"The project you.re trying to build requires Bazel",
+            r"could not download Bazel",
+        ),
+        "The version of Bazel that the source asks for is not at hand.",
+        "Let the box reach Bazel's releases, or use the recipe's own `gb10_<recipe>_ref`.",
+        Rank.SYMPTOM,
+    ),
+    Signature(
+        "bazel_heap",
+        (r"java\.lang\.OutOfMemoryError: (?:Java heap|GC overhead)", r"bazel ran out of memory and crashed"),
+        "Bazel's own Java heap is too small.",
+        "Raise it with the startup option `--host_jvm_args=-Xmx8g`.",
+    ),
+    Signature(
+        "bazel_undeclared_inclusion",
+        (r"undeclared inclusion\(s\) in rule", r"absolute path inclusion\(s\) found in rule"),
+        "The compiler read headers that Bazel does not expect, often because the toolchain changed under an old "
+        "output base.",
+        "Use the hermetic toolchain, or delete the recipe's workspace and build again.",
+    ),
+)

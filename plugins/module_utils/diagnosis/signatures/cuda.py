@@ -1,0 +1,173 @@
+"""Failures of nvcc and of the toolkit that it belongs to."""
+
+from ..signature import Signature
+
+SIGNATURES = (
+    Signature(
+        "gpu_arch_dropped",
+        (
+            r"Unsupported gpu architecture .(?:compute|sm)_(?P<arch>[3-6]\d|7[02]|101)[af]?\b",
+            r"Value .sm_(?P<arch>[3-6]\d|7[02])\b. is not defined for option",
+        ),
+        "The build asks for GPU architecture {arch}, which this toolkit does not compile for. CUDA 13 starts at 75.",
+        "Name the box's architecture last in `gb10_<recipe>_flags`, or patch the project's own list through "
+        "`gb10_<recipe>_patches`. If the source was reset under an old build folder, delete both.",
+    ),
+    Signature(
+        "toolkit_too_old",
+        (
+            r"Unsupported gpu architecture .(?:compute|sm)_(?P<arch>\d+[af]?)\b",
+            r"Value .sm_(?P<arch>\d+[af]?). is not defined for option",
+            r"ptxas.{0,80} does not support CC (?P<arch>[\d.]*\d)",
+        ),
+        "The nvcc or ptxas that ran does not know GPU architecture {arch}. A GB10 needs CUDA 12.9 or newer.",
+        "Set `gb10_cuda_home` to a CUDA 13 toolkit, and check `gb10_cuda_archs`. At run time, see that no package "
+        "brings an older ptxas.",
+    ),
+    Signature(
+        "ptxas_too_old",
+        (r"ptxas too old", r"Unsupported \.version [\d.]+; current version is"),
+        "The ptxas that was found is older than the code that it was given.",
+        "Take all CUDA parts from one release: check `gb10_cuda_home` and `gb10_<recipe>_packages`, and unset "
+        "`CUDA_ROOT`.",
+    ),
+    Signature(
+        "gpu_arch_unset",
+        (
+            r"Unsupported gpu architecture",
+            r"CUDA_ARCHITECTURES (?:is empty for target|must be non-empty|is set to .native., but no)",
+            r"Failed to detect a default CUDA architecture",
+            r"Unknown CUDA arch\w*(?: Name| \()",
+        ),
+        "The build has no GPU architecture, or one whose name it cannot read.",
+        "Check `gb10_cuda_archs`, and pass it in the project's own form through `gb10_<recipe>_flags`.",
+    ),
+    Signature(
+        "gpu_instruction",
+        (
+            r"(?:Instruction|Feature) .{1,120} not supported on \.target .(?P<arch>\w+)",
+            r"Instruction .{1,120} cannot be compiled for architecture .(?P<arch>\w+)",
+        ),
+        "A kernel uses an instruction that {arch} lacks. A GB10 has neither Hopper's `wgmma` nor the B200's `tcgen05`.",
+        "Turn those kernels off through `gb10_<recipe>_flags`. Block-scaled FP4 instructions need the target "
+        "`sm_121a`.",
+    ),
+    Signature(
+        "neon_under_nvcc",
+        (r"arm_(?:neon|sve|bf16|fp16)\.h\(\d+\): error",),
+        "nvcc cannot read the host compiler's NEON headers.",
+        "Compile CUDA files with `-U__ARM_NEON -DEIGEN_DONT_VECTORIZE=1`, through `gb10_<recipe>_flags`.",
+    ),
+    Signature(
+        "glibc_under_nvcc",
+        (
+            r"math-vector\.h\(\d+\): error",
+            r"linkage specification is incompatible with previous",
+            r"exception specification is incompatible with that of previous function",
+            r"error: identifier ._Float(?:32|64|128)x?. is undefined",
+        ),
+        "This nvcc cannot read the headers of the box's newer glibc.",
+        "Set `gb10_cuda_home` to a newer toolkit, not Ubuntu's `/usr/bin/nvcc`. With Bazel, use the hermetic "
+        "toolchain.",
+    ),
+    Signature(
+        "host_compiler_too_new",
+        (
+            r"unsupported (?:GNU|clang) version",
+            r"error.{0,80}\b(?:_Nonnull|_Nullable|_Null_unspecified|__is_bitwise_cloneable|__builtin_is_cpp_trivially_relocatable)\b",
+        ),
+        "The host compiler is newer than this nvcc supports.",
+        "Use the distribution's GCC or Bazel's hermetic clang. CUDA 13.0 takes GCC up to 15 and clang up to 20.",
+    ),
+    Signature(
+        "cccl_moved",
+        (r"error: .?(?:cuda/std/\w+|cub/cub\.cuh|thrust/\w+\.h).?:? (?:No such file|file not found)",),
+        "CUDA 13 moved Thrust, CUB and libcu++ to `include/cccl`, where the host compiler does not look.",
+        "Add `-I@cuda_home@/include/cccl` to the C++ flags, through `gb10_<recipe>_flags`.",
+    ),
+    Signature(
+        "cccl_3",
+        (
+            r"cub/iterator/\w+\.cuh.?:? (?:No such file|file not found)",
+            r"namespace .(?:cub|thrust)[\w:]*. has no member",
+            r"no (?:member|template|type) named .\w+. in namespace .(?:cub|thrust)\b",
+            r"is not a member of .(?:cub|thrust)\b",
+        ),
+        "The source uses parts of CUB or Thrust that this toolkit lacks. CUDA 13 removed many.",
+        "Choose a `gb10_<recipe>_ref` that supports CUDA 13, or patch it. For TensorFlow, leave `LOCAL_CUDA_PATH` "
+        "unset.",
+    ),
+    Signature(
+        "cuda_13_api",
+        (
+            r"cudaDeviceProp.{0,30} has no member",
+            r"no member named .\w+. in .cudaDeviceProp",
+            r"error.{0,60}\b(?:cuCtxCreate_v4|CUctxCreateParams|cudaMemLocation|cudaThreadSynchronize|PFN_cu[A-Z]\w+)\b",
+            r"error.{0,60}\bCUFFT_(?:INCOMPLETE_PARAMETER_LIST|PARSE_ERROR|LICENSE_ERROR)\b",
+            r"nvToolsExt\.h.?:? (?:No such file|file not found)",
+            r"(?:cannot find -l|Failed to find |^CUDA::)nvToolsExt",
+        ),
+        "The source uses a part of CUDA's API that CUDA 13 removed or changed.",
+        "Choose a `gb10_<recipe>_ref` that supports CUDA 13, or patch the call through `gb10_<recipe>_patches`.",
+    ),
+    Signature(
+        "cxx_17_needed",
+        (r"error.{0,80}requires at least C\+\+ ?17",),
+        "CUDA 13's libraries need C++17, and the project asks for an older standard.",
+        "Add `-DCMAKE_CXX_STANDARD=17` and `-DCMAKE_CUDA_STANDARD=17` to `gb10_<recipe>_flags`.",
+    ),
+    Signature(
+        "cutlass_typo",
+        (r"error.{0,80}\bset_slice3x3\b",),
+        "CUTLASS before 3.6 misspells `set_slice_3x3`, which clang 19 and newer reject.",
+        "Replace `set_slice3x3` in `include/cutlass/matrix.h` through `gb10_<recipe>_patches`, or use an older clang.",
+    ),
+    Signature(
+        "toolkit_mixed",
+        (
+            r"CUDA compiler and CUDA toolkit headers are incompatible",
+            r"The detected CUDA version \([\d.]+\) mismatches",
+            r"nvlink fatal +: Input file .{1,300} newer than toolkit",
+        ),
+        "The build mixes parts of different CUDA releases.",
+        "Make `gb10_cuda_home` and the CUDA packages in the recipe's `build.pip` the same release.",
+    ),
+    Signature(
+        "nvcc_missing",
+        (
+            r"\bnvcc: (?:(?:command )?not found|No such file)",
+            r"No such file or directory: \S*nvcc\b",
+            r"No CMAKE_CUDA_COMPILER could be found",
+            r"Failed to find nvcc",
+            r"Could not find .?nvcc",
+            r"CUDA_HOME environment variable is not set",
+            r"^ValueError: CUDA not found",
+            r"Could NOT find CUDA(?:Toolkit)?\b",
+            r"Specify CUDA_TOOLKIT_ROOT_DIR",
+        ),
+        "The build did not find the CUDA toolkit. On DGX OS, only a login shell has nvcc on its PATH.",
+        "Set `gb10_cuda_home` to the toolkit's folder, and leave the recipe's `build.toolkit` on.",
+    ),
+    Signature(
+        "cudnn_missing",
+        (
+            r"Paddle needs cudnn to compile",
+            r"\bcudnn\w*\.h.?:? (?:No such file|file not found)",
+            r"(?:cannot find|unable to find library) -lcudnn",
+            r"Could NOT find (?i:cudnn)",
+        ),
+        "The build did not find cuDNN. DGX OS has none, and pip's has no `libcudnn.so`.",
+        "Set the recipe's `build.cudnn`, and point the build at `@cudnn@`.",
+    ),
+    Signature(
+        "nccl_missing",
+        (
+            r"NCCL_INCLUDE_DIR-NOTFOUND",
+            r"\bnccl\.h.?:? (?:No such file|file not found)",
+            r"Could NOT find NCCL",
+            r"(?:cannot find|unable to find library) -lnccl",
+        ),
+        "The build wants NCCL, which is not installed.",
+        "Turn it off in `gb10_<recipe>_flags` (`-DWITH_NCCL=OFF` for Paddle), or install `libnccl-dev`.",
+    ),
+)

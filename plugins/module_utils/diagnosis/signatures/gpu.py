@@ -1,0 +1,268 @@
+"""Failures of a built wheel, when it is imported or first computes."""
+
+from ..signature import Rank, Signature
+
+SIGNATURES = (
+    Signature(
+        "no_kernel_image",
+        (
+            r"no kernel image is available",
+            r"CUDA_ERROR_NO_BINARY_FOR_GPU",
+            r"cudaErrorNoKernelImageForDevice",
+            r"Mismatched GPU Architecture",
+            r"kernel .{1,200} is for sm\d+-sm\d+, but was built for",
+        ),
+        "The wheel has no GPU code that this GPU can run. Machine code never crosses a major version.",
+        "Set `gb10_<recipe>_origin` to `build`, and check `gb10_cuda_archs`. `gb10-wheels verify` names the library.",
+    ),
+    Signature(
+        "ptx_too_new",
+        (
+            r"PTX was compiled with an unsupported toolchain",
+            r"CUDA_ERROR_UNSUPPORTED_PTX_VERSION",
+            r"cudaErrorUnsupportedPtxVersion",
+        ),
+        "The driver was given PTX from a newer toolkit than it knows.",
+        "Build with the toolkit that matches the driver (`gb10_cuda_home`), and keep newer CUDA parts out of "
+        "`gb10_<recipe>_packages`.",
+    ),
+    Signature(
+        "ptx_invalid",
+        (r"CUDA_ERROR_INVALID_PTX", r"a PTX JIT compilation failed"),
+        "The wheel has no machine code for this GPU, and the driver could not compile its PTX.",
+        "Set `gb10_<recipe>_origin` to `build`.",
+    ),
+    Signature(
+        "ptx_only",
+        (r"was not built with CUDA kernel binaries compatible with compute capability",),
+        "The wheel has no machine code for this GPU, so the driver compiles each kernel at its first use.",
+        "Set `gb10_<recipe>_origin` to `build`.",
+        Rank.SYMPTOM,
+        passing=True,
+        warns=True,
+    ),
+    Signature(
+        "driver_too_old",
+        (
+            r"CUDA driver version is insufficient for CUDA runtime",
+            r"cudaErrorInsufficientDriver",
+            r"The NVIDIA driver on your system is too old",
+        ),
+        "The driver is absent, or older than the wheel's CUDA runtime. CUDA 13 needs driver 580.",
+        "Check `nvidia-smi`. Update the box's driver, or choose a wheel for its CUDA version.",
+    ),
+    Signature(
+        "gpu_out_of_memory",
+        (
+            r"CUDA_ERROR_OUT_OF_MEMORY",
+            r"CUDA (?:error: )?out of memory",
+            r"cudaErrorMemoryAllocation",
+            r"RESOURCE_EXHAUSTED: (?:Out of memory|Failed to allocate)",
+            r"Out of memory error on GPU",
+            r"OOM when allocating tensor",
+            r"NV_ERR_NO_MEMORY",
+            r"(?:CUBLAS|CUDNN)_STATUS_ALLOC_FAILED",
+        ),
+        "The GPU could not get memory. On a GB10 it shares the system's, with every process and the page cache.",
+        "Stop other GPU jobs, or run `sync; echo 3 | sudo tee /proc/sys/vm/drop_caches`, then run again.",
+    ),
+    Signature(
+        "cudnn_too_old",
+        (
+            r"Loaded runtime CuDNN library: .{1,30} but source was compiled with",
+            r"cuDNN version incompatibility",
+            r"CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH",
+        ),
+        "The cuDNN that was loaded is not the one that the wheel needs.",
+        "Install at least the build's version, drop any older pin from `gb10_<recipe>_packages`, and unset "
+        "`LD_LIBRARY_PATH`.",
+    ),
+    Signature(
+        "cuda_12_wheel",
+        (
+            r"(?P<library>lib(?:cudart|cublas|cublasLt|nvrtc|nvJitLink|cupti)\.so\.1[12])[\d.]*: cannot open shared object",
+        ),
+        "A package needs {library}, from a CUDA older than 13.",
+        "Choose its CUDA 13 build, or build it with `gb10_<recipe>_origin: build`. Never link the old name to the new"
+        " library.",
+    ),
+    Signature(
+        "driver_library_missing",
+        (
+            r"libcuda\.so(?:\.1)?: cannot open shared object",
+            r"CUDA_ERROR_STUB_LIBRARY",
+            r"CUDA driver is a stub library",
+        ),
+        "The driver's `libcuda.so.1` was not found, or the toolkit's stub was found first.",
+        "Check `nvidia-smi`, give a container the GPU, and keep `stubs` folders out of `LD_LIBRARY_PATH`.",
+    ),
+    Signature(
+        "cuda_library_missing",
+        (
+            r"lib(?:cu(?:dnn|dart|blas|fft|rand|solver|sparse|pti|file)|nccl|nv(?:rtc|JitLink|shmem))"
+            r"\w*\.so[\d.]*: cannot open shared object",
+            r"Cannot load cudnn shared library",
+            r"The third-party dynamic library \(",
+            r"Unable to load cu\w+\. Is it installed",
+            r"Unable to load any of \{libcudnn",
+            r"CUDNN_STATUS_SUBLIBRARY_LOADING_FAILED",
+        ),
+        "A CUDA library is not installed, or not on the loader's path.",
+        "Add its package to `gb10_<recipe>_packages`, or its file to the recipe's `run.preload`, and unset "
+        "`LD_LIBRARY_PATH`.",
+    ),
+    Signature(
+        "tensorflow_gpu_libraries",
+        (r"Cannot dlopen some GPU libraries", r"Could not find cuda drivers on your machine"),
+        "TensorFlow could not load a CUDA library, and left the GPU out.",
+        "Run with `TF_CPP_VMODULE=dso_loader=1` to see which, and add its package to `gb10_tensorflow_packages`.",
+        Rank.SYMPTOM,
+        passing=True,
+        warns=True,
+    ),
+    Signature(
+        "xla_toolkit_missing",
+        (
+            r"libdevice not found at",
+            r"Can.t find libdevice directory",
+            r"No PTX compilation provider is available",
+            r"Couldn.t (?:find a suitable version of|invoke) ptxas",
+        ),
+        "XLA compiles at run time, and did not find ptxas or libdevice.",
+        "Install `nvidia-cuda-nvcc` and `nvidia-nvvm`, or set `XLA_FLAGS=--xla_gpu_cuda_data_dir` to a CUDA 13 "
+        "toolkit.",
+    ),
+    Signature(
+        "jax_memory_settings",
+        (r"XLA_CLIENT_MEM_FRACTION is specified together with",),
+        "Two variables set JAX's share of memory, so its GPU plugin did not start.",
+        "Unset `XLA_PYTHON_CLIENT_MEM_FRACTION`, and keep `XLA_CLIENT_MEM_FRACTION`.",
+    ),
+    Signature(
+        "jax_version_mix",
+        (
+            r"is not compatible with the installed jaxlib version",
+            r"jaxlib (?:is )?version \S+.{0,40}(?:requires|incompatible with jax) version",
+            r"No FFI handler registered for cu",
+            r"Mismatched PJRT plugin PJRT API version",
+        ),
+        "jax, jaxlib and the CUDA plugin have different versions.",
+        "Install all four wheels in one version, and drop any pin of them from `gb10_jax_packages`.",
+        warns=True,
+    ),
+    Signature(
+        "no_gpu_visible",
+        (
+            r"CUDA_ERROR_NO_DEVICE",
+            r"no CUDA-capable device is detected",
+            r"cudaErrorNoDevice",
+            r"No CUDA GPUs are available",
+            r"No visible GPU devices",
+        ),
+        "CUDA sees no GPU.",
+        "Check `nvidia-smi`, `CUDA_VISIBLE_DEVICES`, and that the account may open `/dev/nvidia*`.",
+    ),
+    Signature(
+        "jax_no_device_node",
+        (r"assert _default_backend is not None",),
+        "JAX was told to use CUDA, and found no `/dev/nvidia*`.",
+        "Check `nvidia-smi`, and give a container the GPU.",
+        warns=True,
+    ),
+    Signature(
+        "cpu_fallback",
+        (r"a CUDA-enabled jaxlib is not installed", r"PaddlePaddle works well on 1 CPU"),
+        "The framework fell back to the CPU: its GPU build is not installed, or did not start.",
+        "Read the lines before this one, and keep CPU builds of the framework out of `gb10_<recipe>_packages`.",
+        Rank.SYMPTOM,
+        passing=True,
+        warns=True,
+    ),
+    Signature(
+        "no_gpu_backend",
+        (
+            r"Unable to initialize backend .cuda.",
+            r"Unknown backend:? .?(?:cuda|gpu)",
+            r"Jax plugin configuration error",
+            r"Could not satisfy device specification",
+            r"not compiled with CUDA",
+            r"Cannot use GPU because",
+        ),
+        "The framework has no GPU backend: a CPU build is installed, or the GPU part did not start.",
+        "Read the first error, check the wheel with `gb10-wheels verify`, and keep CPU builds out of "
+        "`gb10_<recipe>_packages`.",
+        Rank.SYMPTOM,
+    ),
+    Signature(
+        "wrong_result",
+        (
+            r"^Not equal to tolerance rtol=",
+            r"^(?:AssertionError: )?Arrays are not (?:almost )?equal",
+            r"Tensor-likes are not close",
+        ),
+        "A computed result differs from the expected one. A kernel that fails to launch can cause this without any "
+        "error.",
+        "Check the wheel with `gb10-wheels verify`, and build it for this GPU with `gb10_<recipe>_origin: build`.",
+        Rank.SYMPTOM,
+    ),
+    Signature(
+        "system_library_too_old",
+        (r"version .(?P<version>(?:GLIBC|GLIBCXX|CXXABI)_[\d.]*\d). not found",),
+        "A binary needs {version}, which is newer than this system's library.",
+        "Build on a box with the same distribution: set `gb10_<recipe>_origin` to `build`.",
+    ),
+    Signature(
+        "static_tls",
+        (r"cannot allocate memory in static TLS block",),
+        "A library was loaded too late to get its thread-local storage, as happens on aarch64.",
+        "Add the library that the line names to the recipe's `run.preload`.",
+    ),
+    Signature(
+        "page_size",
+        (
+            r"ELF load command (?:address/offset not (?:page-|properly )aligned|alignment not page-aligned)",
+            r"Unsupported system page size",
+        ),
+        "A library was made for smaller memory pages than this kernel uses.",
+        "Build it on this box, with a current patchelf: set `gb10_<recipe>_origin` to `build`.",
+    ),
+    Signature(
+        "numpy_abi",
+        (
+            r"A module that was compiled using NumPy 1\.x cannot",
+            r"numpy\.dtype size changed, may indicate",
+            r"numpy\.core\.multiarray failed to import",
+        ),
+        "A package was compiled for another major version of NumPy.",
+        "Upgrade that package, or bound `numpy` in `gb10_<recipe>_packages`.",
+    ),
+    Signature(
+        "protobuf_version",
+        (
+            r"Descriptors can ?not be created directly",
+            r"Detected (?:incompatible|mismatched) Protobuf Gencode/Runtime",
+            r"cannot import name .runtime_version. from .google\.protobuf",
+        ),
+        "The installed protobuf does not suit a package's generated code.",
+        "Change the bound on `protobuf` in `gb10_<recipe>_packages`.",
+    ),
+    Signature(
+        "undefined_symbol",
+        (r"\.so[\d.]*: undefined symbol: (?P<symbol>\w{1,80})",),
+        "A library needs the symbol {symbol}, which nothing loaded provides: it was built against another version, or"
+        " linked without a library.",
+        "Install the versions that it was built with, and unset `LD_LIBRARY_PATH`.",
+    ),
+    Signature(
+        "library_missing",
+        (r"(?P<library>lib[\w+.-]{1,80}): cannot open shared object file",),
+        "The library {library} is not installed, or not on the loader's path.",
+        "Add its package to the recipe's `run.apt`, or to `build.apt` if a build needs it.",
+    ),
+    Signature(
+        "illegal_instruction",
+        (r"Illegal instruction(?: +\(core dumped\)|$)",),
+        "A binary uses instructions that this CPU lacks.",
+        "Build on this kind of box, and take `-march` and `-mcpu` out of `gb10_<recipe>_flags`.",
+    ),
+)
