@@ -119,5 +119,8 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = f"{error.filename or path} cannot be read: {error.strerror}."
-        raise Failure(cause, "Check the path and its permissions.") from error
+        raise unreadable(error, path) from error
+
+
+def unreadable(error: OSError, path: Path) -> Failure:
+    return Failure(f"{error.filename or path} cannot be read: {error.strerror}.", "Check the path and its permissions.")

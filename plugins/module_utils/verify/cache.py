@@ -1,16 +1,16 @@
 """Keeps inventories, so that a wheel is scanned once, whatever it is judged for."""
 
 import hashlib
-import json
 import os
-import tempfile
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ..errors import Failure
+from ..files import read_json, sha256_of, write_json
 from .inventory import Binary, Fatbin, Image, Inventory, Linkage, Metadata
-from .scan import file_sha256, scan_wheel
+from .scan import scan_wheel
 
 # Raise it when a scan of the same bytes could give another inventory.
 _FORMAT = 1
@@ -20,17 +20,13 @@ _TAIL = 1 << 16
 def cached_scan(path: Path, cache_dir: Path) -> Inventory:
     """A cache that cannot be read or written only costs time."""
     entry = cache_dir / f"{_fingerprint(path)}-{_FORMAT}.json"
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        inventory = _decode(json.loads(entry.read_bytes()))
-        if inventory.sha256 == file_sha256(path):
+    with suppress(Failure, OSError, ValueError, LookupError, TypeError):
+        inventory = _decode(read_json(entry))
+        if inventory.sha256 == sha256_of(path):
             return inventory
     inventory = scan_wheel(path)
     with suppress(OSError):
-        cache_dir.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache_dir) as scratch:
-            draft = Path(scratch, entry.name)
-            draft.write_text(json.dumps(_encode(inventory)))
-            draft.replace(entry)
+        write_json(entry, _encode(inventory))
     return inventory
 
 
@@ -50,7 +46,7 @@ def _encode(inventory: Inventory) -> dict[str, Any]:
         }
         for binary in inventory.binaries
     ]
-    return {"schema": 1, "sha256": inventory.sha256, "metadata": asdict(inventory.metadata), "binaries": binaries}
+    return {"sha256": inventory.sha256, "metadata": asdict(inventory.metadata), "binaries": binaries}
 
 
 def _decode(raw: dict[str, Any]) -> Inventory:

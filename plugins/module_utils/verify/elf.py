@@ -24,6 +24,11 @@ _DT_NEEDED, _DT_STRTAB, _DT_RPATH, _DT_RUNPATH, _DT_VERNEED = 1, 5, 15, 29, 0x6F
 _VER_FLG_WEAK = 2
 _LARGEST_TABLE = 1 << 16
 _LONGEST_NAME = 256
+# The name of glibc, the names of its versions, and the entry for its first version: a hash, and no flags.
+_LANDMARKS = {
+    machine: {b"\0libc.so.6\0", b"\0GLIBC_2.", struct.pack("<IH", first_version, 0)}
+    for machine, first_version in {"x86_64": 0x09691A75, "aarch64": 0x06969197}.items()
+}
 
 _Range = tuple[int, int]
 
@@ -110,11 +115,11 @@ def _version_needs(table: bytes) -> dict[int, list[int]]:
 class LinkageReader:
     """Is fed a file's chunks in order, and keeps a bounded few for the parser.
 
-    The dynamic section points back to tables that have gone by. Linkers put them near the start and patchelf near
-    the section itself. In a huge symbol table, the strings that we need lie around the names of glibc's versions.
+    The dynamic section points back to tables that have gone by. Most lie near the start of the file or near that
+    section. In a huge library they lie anywhere, but then what we need is next to the entries for glibc.
     """
 
-    def __init__(self, size: int, window: int = 4 << 20) -> None:
+    def __init__(self, size: int, window: int = 1 << 20) -> None:
         self._size = size
         self._window = max(window, _LARGEST_TABLE)
         self._linkage = Linkage()
@@ -123,23 +128,24 @@ class LinkageReader:
         self._kept: dict[int, bytes] = {}
         self._recent: deque[tuple[int, bytes]] = deque()
         self._offset = 0
-        self._keep_until = 3 * self._window
-        self._seen_versions = False
+        self._keep = range(4 * self._window)
+        self._landmarks_seen: set[bytes] = set()
 
     def feed(self, chunk: bytes) -> None:
         if not self._wanted:
             return
-        if not self._seen_versions and find(chunk, b"\0GLIBC_2.") >= 0:
-            self._seen_versions = True
-            self._keep_until = max(self._keep_until, self._offset + self._window)
-            self._kept.update(self._recent)
-        if self._offset < self._keep_until:
-            self._kept[self._offset] = chunk
-        while len(self._recent) > 1 and self._recent[1][0] < self._offset - self._window:
+        while len(self._recent) > 1 and self._recent[1][0] <= self._offset - self._window:
             self._recent.popleft()
         self._recent.append((self._offset, chunk))
-        self._offset += len(chunk)
         self._answer()
+        for landmark in _LANDMARKS.get(self._linkage.machine, set()) - self._landmarks_seen:
+            if self._wanted and find(chunk, landmark) >= 0:
+                self._landmarks_seen.add(landmark)
+                self._kept.update(self._recent)
+                self._keep = range(self._offset, max(self._keep.stop, self._offset + len(chunk) + self._window))
+        if self._offset in self._keep:
+            self._kept[self._offset] = chunk
+        self._offset += len(chunk)
 
     def finish(self, reopen: Callable[[], Iterable[bytes]]) -> Linkage:
         """The result. If a table was not kept, the file is read again as far as that table."""

@@ -1,6 +1,5 @@
 """Takes the inventory of a wheel: one pass over each member, on several cores."""
 
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -10,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 from threading import Event
 
+from ..files import sha256_of
 from .archive import CHUNK, Archive
 from .dist_info import Files, RecordedHash, find_dist_info, read_metadata, read_record
 from .elf import EM_CUDA, HEADER_SIZE, LinkageReader, machine_number
@@ -26,11 +26,6 @@ class _Cancelled(Exception):
     pass
 
 
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def scan_wheel(path: Path) -> Inventory:
     with closing(Archive(path)) as archive, ThreadPoolExecutor(1) as background:
         folder = find_dist_info(archive)
@@ -45,7 +40,7 @@ def scan_wheel(path: Path) -> Inventory:
         def refuse(name: str) -> None:
             raise Corrupt("record_mismatch", f"{name} does not have the hash that RECORD states.")
 
-        sha256 = background.submit(file_sha256, path)
+        sha256 = background.submit(sha256_of, path)
         hashes = {name: record[name] for name in archive.sizes if name not in unhashed}
         return Inventory(metadata, scan_members(archive, hashes, refuse), sha256.result())
 

@@ -1,0 +1,137 @@
+"""`gb10-wheels verify`: whether wheels will run on a GPU."""
+
+import argparse
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from ..verification import Verification, WheelReport
+
+_GLOB_OPTIONS = {
+    "native": "libraries that must have machine code for the GPU",
+    "may_be_dead": "libraries that need not run on the GPU",
+    "may_be_foreign": "files that may be for another CPU",
+}
+_STYLES = {
+    "native": "green",
+    "jit": "yellow",
+    "partial": "yellow",
+    "cpu_only": "yellow",
+    "spare": "dim",
+    "empty": "dim",
+}
+_SHOWN = 8
+
+
+def register(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    parser = subparsers.add_parser(
+        "verify",
+        help="tell from its bytes whether a wheel will run on a GPU",
+        description="Judge wheels for this box or, with --gpu, for one like a DGX Spark. None of their code is run.",
+        epilog="Exit status: 0 all are accepted, 1 one is refused, 2 a path or an option could not be used.",
+    )
+    add = parser.add_argument
+    add("paths", nargs="+", metavar="WHEEL", help="a wheel, a folder of wheels or an installed environment")
+    add("--gpu", action="append", default=[], help="such as sm_121, 12.1, GB10 or thor; repeat it, or use commas")
+    add("--machine", help="the CPU (with --gpu: aarch64 for GB10, Thor and Orin, else this machine's)")
+    add("--python", metavar="VERSION", help="the Python (with --gpu: 3.12)")
+    add("--cuda", metavar="VERSION", help="the newest CUDA that the driver knows (with --gpu: 13.0)")
+    add("--glibc", metavar="VERSION", help="the C library (with --gpu: 2.39)")
+    add("--allow-cpu-only", action="store_true", help="accept wheels that hold no GPU code")
+    for name, meaning in _GLOB_OPTIONS.items():
+        add(f"--{name.replace('_', '-')}", action="append", default=[], metavar="GLOB", help=meaning)
+    add("--driver", action="store_true", help="also load each fatbin through this box's driver")
+    add("--no-cache", action="store_true", help="neither reuse nor keep scans")
+    add("--json", action="store_true", help="print JSON")
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from ..verification import verify
+
+    globs = {name: dict.fromkeys(getattr(arguments, name), "named on the command line") for name in _GLOB_OPTIONS}
+    cache_home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    verification = verify(
+        arguments.paths,
+        gpus=[gpu for listed in arguments.gpu for gpu in listed.split(",")],
+        machine=arguments.machine,
+        python=arguments.python,
+        cuda=arguments.cuda,
+        glibc=arguments.glibc,
+        expect={"gpu_code": not arguments.allow_cpu_only, **globs},
+        driver=arguments.driver,
+        cache_dir=None if arguments.no_cache else cache_home / "gb10-wheels" / "scans",
+    )
+    if arguments.json:
+        print(json.dumps(verification.to_dict(), indent=2))
+    else:
+        _show(verification)
+    return 0 if verification.accepted else 1
+
+
+def _show(verification: "Verification") -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    def cell(word: str, more: str = "") -> Text:
+        return Text.assemble((word, _STYLES.get(word, "red")), more)
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 1000  # A pipe gets whole lines.
+    target = verification.target
+    gpus = [f"sm_{arch}" for arch in target.archs]
+    console.print(f"For {target.machine}, Python {target.python}, glibc {target.glibc}, a CUDA {target.cuda} driver:")
+
+    plain = [report for report in verification.wheels if _is_plain_package(report, verification)]
+    shown = [report for report in verification.wheels if not _is_plain_package(report, verification)]
+    columns = [Column(gpu, no_wrap=True) for gpu in gpus]
+    table = Table(Column("wheel, library", overflow="fold"), *columns, box=None, pad_edge=False)
+    for report in shown:
+        table.add_row(Text(_printable(report.wheel), "bold"), *(cell(report.gpus[gpu]) for gpu in gpus))
+        libraries = [*report.libraries, *filter(None, [report.loose])]
+        libraries.sort(key=lambda library: all(fit.status != "dead" for fit in library.gpus.values()))
+        for library in libraries[:_SHOWN]:
+            fits = (cell(fit.status, f" {fit.loadable}/{library.fatbins}") for fit in library.gpus.values())
+            table.add_row(f"  {_printable(library.path)}", *fits)
+        if len(libraries) > _SHOWN:
+            table.add_row(f"  and {len(libraries) - _SHOWN} more")
+    if shown:
+        console.print(table)
+    if plain:
+        console.print(f"\nNo GPU code in: {', '.join(_printable(report.wheel) for report in plain)}.", soft_wrap=True)
+    for report in shown:
+        _show_findings(console, report)
+
+
+def _is_plain_package(report: "WheelReport", verification: "Verification") -> bool:
+    return report.wheel in verification.installed and report.verdict == "cpu_only" and report.accepted
+
+
+def _show_findings(console: "Console", report: "WheelReport") -> None:
+    warnings = [finding for finding in report.findings if finding.severity == "warning"]
+    findings = report.errors[:_SHOWN] + warnings[:_SHOWN]
+    if findings or report.driver:
+        console.print()
+        console.print(f"{_printable(report.wheel)} is {'accepted' if report.accepted else 'refused'}.", soft_wrap=True)
+    for finding in findings:
+        console.print(f"  {finding.severity}: {_printable(finding.message)}", soft_wrap=True)
+        if finding.fix:
+            console.print(f"    fix: {_printable(finding.fix)}", soft_wrap=True)
+    if hidden := len(report.errors) + len(warnings) - len(findings):
+        console.print(f"  and {hidden} more, which --json lists")
+    if driver := report.driver:
+        counts = ", ".join(
+            f"{driver[outcome]} {outcome}" for outcome in ("agreed", "refused", "unexpected", "undecided")
+        )
+        console.print(f"  fatbins given to the {driver['gpu']} driver: {counts}", soft_wrap=True)
+
+
+def _printable(text: str) -> str:
+    """Names come from the wheel, and must not drive the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)
