@@ -47,7 +47,7 @@ class Finding:
 
 
 def rc_lines(path: Path, workspace: Path, importers: tuple[Path, ...] = ()) -> Iterator[list[str]]:
-    if path in importers:
+    if path.resolve() in importers:
         raise Unusable(f"{path} imports itself")
     for line in path.read_text().replace("\\\n", "").splitlines():
         try:
@@ -57,7 +57,7 @@ def rc_lines(path: Path, workspace: Path, importers: tuple[Path, ...] = ()) -> I
         if len(words) == 2 and words[0] in ("import", "try-import"):
             imported = workspace / words[1].replace("%workspace%", str(workspace))
             if words[0] == "import" or imported.exists():
-                yield from rc_lines(imported, workspace, (*importers, path))
+                yield from rc_lines(imported, workspace, (*importers, path.resolve()))
         elif words:
             yield words
 
@@ -122,7 +122,7 @@ class Build:
     @property
     def local(self) -> bool:
         """Whether the box's own compiler is used, as --config=clang_local asks."""
-        return self.last(RESOLUTION, "true").lower() in ("false", "no", "0")
+        return "clang_local" in self.values("config") or self.last(RESOLUTION).lower() in ("false", "no", "0")
 
     @property
     def nvcc(self) -> bool:

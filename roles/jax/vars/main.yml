@@ -92,7 +92,7 @@ _jax_recipe:
 
 _jax_nightly: "{{ gb10_jax_version == 'nightly' }}"
 _jax_bound: "{{ '' if _jax_nightly else '==' ~ gb10_jax_version }}"
-_jax_pin: "{{ _jax_pins[gb10_jax_version] | default({'commit': none, 'bazel_sha256': {}}) }}"
+_jax_pin: "{{ _jax_pins[gb10_jax_version] | default({'commit': '', 'bazel_sha256': {}}) }}"
 _jax_pins:
   0.11.1:
     commit: 2d66622450e2c8633cda2307688ef7aa294bd6eb

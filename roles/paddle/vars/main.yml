@@ -64,7 +64,7 @@ _paddle_recipe:
     wheels: ["@src@/build/python/dist/paddlepaddle_gpu-*.whl"]
     memory_per_job_gb: 6
     disk_gb: 40
-    minutes: "{{ _paddle_variant.minutes }}"
+    minutes: 100
   verify:
     paddlepaddle-gpu:
       native:
@@ -88,7 +88,7 @@ _paddle_variants:
   develop:
     # The commit of 2026-11-09 that was reported to build and run on a GB10. Only its short id is public.
     ref: 6c839e963ed
-    commit: null
+    commit: ""
     patches: []
     pip: []
     env: {}
@@ -97,7 +97,6 @@ _paddle_variants:
       - -DWITH_NCCL=OFF
       # On, it takes prebuilt libraries from a server, unchecked.
       - -DWITH_FA_BUILD_WITH_CACHE=OFF
-    minutes: 120
     may_be_foreign: {}
     packages: []
     # The wheel pins these itself, to other versions than the common set.
@@ -126,7 +125,6 @@ _paddle_variants:
       - -DNCCL_ROOT=@site_packages@/nvidia/nccl
       # On Arm this tag uses the toolkit's libraries anyway. On x86 it would pin a cuDNN older than the build's.
       - -DWITH_PIP_CUDA_LIBRARIES=OFF
-    minutes: 60
     may_be_foreign:
       paddle/libs/liblapack.so.3: &x86_lapack This tag bundles LAPACK for x86-64 on every CPU; the box's own is used.
       paddle/libs/libblas.so.3: *x86_lapack

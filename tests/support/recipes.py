@@ -1,0 +1,82 @@
+"""The framework roles' recipes, as Ansible's own templating renders them. `python -m` prints them as JSON."""
+
+import functools
+import inspect
+import json
+import re
+from pathlib import Path
+
+from ansible.parsing.dataloader import DataLoader
+from ansible.plugins.loader import init_plugin_loader
+from ansible.template import Templar
+from ansible.utils.collection_loader import AnsibleCollectionConfig
+
+ROLES = Path(__file__).parents[2] / "roles"
+GB10 = {
+    "machine": "aarch64",
+    "python": "3.12",
+    "archs": [121],
+    "toolkit": "13.0",
+    "cuda": "13.0",
+    "glibc": "2.39",
+    "distribution": "ubuntu-24.04",
+    "cudnn": "9.20.0.48",
+}
+# Between them, these take every branch of the roles' Jinja.
+SAMPLES = [
+    ("paddle", {}, {}),
+    ("paddle", {"machine": "x86_64", "archs": [90, 120]}, {"variant": "release", "flash_attention": "no"}),
+    ("tensorflow", {}, {}),
+    ("tensorflow", {"machine": "x86_64"}, {"pythons": "3.10,3.11", "extra_archs": 100, "bazel": "/bin/bazel"}),
+    ("tensorflow", {}, {"cuda_libraries": "system"}),
+    ("jax", {}, {}),
+    ("jax", {}, {"version": "nightly", "family": "yes", "llvm": 21, "cuda_libraries": "system", "bazel": "/bin/bazel"}),
+    ("jax", {}, {"ref": "main", "external_patches": {"xla": [{"name": "mine", "diff": ""}]}}),
+]
+
+
+@functools.cache
+def _role_variables(role):
+    loader = DataLoader()
+    # ansible-core 2.19 began to template only what it is told to trust.
+    trusts = "trusted_as_template" in inspect.signature(loader.load_from_file).parameters
+    load = functools.partial(loader.load_from_file, **({"trusted_as_template": True} if trusts else {}))
+    defaults, own = (load(f"{ROLES}/{role}/{folder}/main.yml") for folder in ("defaults", "vars"))
+    return {**defaults, **own, "ansible_search_path": [str(ROLES / role)]}
+
+
+@functools.cache
+def _load_plugins():
+    if AnsibleCollectionConfig.collection_finder is None:
+        init_plugin_loader([str(ROLES.parent / "collections")])
+
+
+def render(role, platform=None, **settings):
+    """`settings` are the role's variables, without their prefix."""
+    _load_plugins()
+    variables = _role_variables(role) | {f"gb10_{role}_{name}": value for name, value in settings.items()}
+    variables["gb10_platform"] = GB10 | (platform or {})
+    recipe = Templar(loader=DataLoader(), variables=variables).template(variables[f"_{role}_recipe"])
+    return json.loads(json.dumps(recipe))
+
+
+def flat(items):
+    return [leaf for item in items for leaf in (flat(item) if isinstance(item, list) else [item])]
+
+
+def step(recipe, name):
+    (found,) = (
+        each for each in flat([recipe["build"].get("checks", []), recipe["build"]["steps"]]) if each["name"] == name
+    )
+    return found
+
+
+def command(recipe, name, flags=(), **placeholders):
+    """A step's arguments, with the user's `flags` and these placeholders filled in."""
+    every_flag = flat([recipe["build"]["flags"], list(flags)])
+    words = flat([every_flag if word == "@flags@" else word for word in flat(step(recipe, name)["run"])])
+    return [re.sub(r"@(\w+)@", lambda match: str(placeholders.get(match[1], match[0])), word) for word in words]
+
+
+if __name__ == "__main__":
+    print(json.dumps([render(role, platform, **settings) for role, platform, settings in SAMPLES]))
