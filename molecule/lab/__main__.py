@@ -7,13 +7,16 @@ from pathlib import Path
 
 import yaml
 
-from . import container, fleet, host, images
+from . import container, fleet, host, images, vm
 from .box import FLAVOURS, Spec
 
 
 def prepare(flavour: str) -> None:
-    images.image(flavour)
-    container.volumes(flavour)
+    if flavour == "vm":
+        vm.base()
+    else:
+        images.image(flavour)
+        container.volumes(flavour)
 
 
 def read_lab(path: Path, folder: Path) -> fleet.Lab:

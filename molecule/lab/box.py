@@ -11,7 +11,7 @@ from pathlib import Path
 
 from . import gpus, host
 
-FLAVOURS = ("native", "warm", "arm64")
+FLAVOURS = ("native", "warm", "arm64", "vm")
 CA_BUNDLE = Path("/etc/ssl/certs/ca-certificates.crt")
 SSH_OPTIONS = [
     f"-o{option}"
@@ -35,6 +35,8 @@ class Spec:
             raise ValueError(f"{self.name!r} is not a host name: use lower-case letters, digits and -")
         if self.flavour not in FLAVOURS:
             raise ValueError(f"unknown flavour {self.flavour!r}: choose from {', '.join(FLAVOURS)}")
+        if self.flavour == "vm" and not self.toolkit:
+            raise ValueError("a vm always has the toolkit")
         gpus.text(self.gpus)
 
 

@@ -8,18 +8,22 @@ from typing import Self
 
 import yaml
 
-from . import container, host
+from . import container, host, vm
 from .box import SSH_OPTIONS, Box, Spec
+
+# Its name marks a folder as a lab's, which may be deleted.
+BOXES = "lab-boxes"
 
 
 def down(folder: Path) -> None:
     """Destroy the boxes that were started in `folder`, each by its id, and delete the folder."""
     if not folder.exists():
         return
-    if not (folder / "boxes").is_dir():
+    if not (folder / BOXES).is_dir():
         raise host.LabError(f"{folder} is not a lab's folder, so it is left alone")
-    for box in (folder / "boxes").iterdir():
+    for box in (folder.resolve() / BOXES).iterdir():
         container.destroy(box)
+        vm.destroy(box)
     shutil.rmtree(folder)
 
 
@@ -56,7 +60,7 @@ class Lab:
     def up(self) -> None:
         if self.folder.exists() and any(self.folder.iterdir()):
             raise host.LabError(f"{self.folder} is not empty. If a lab runs there, take it down first")
-        (self.folder / "boxes").mkdir(parents=True)
+        (self.folder / BOXES).mkdir(parents=True)
         try:
             self._start_boxes()
         except BaseException:
@@ -67,7 +71,8 @@ class Lab:
         key = self.folder / "key"
         host.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "gb10-lab", "-f", key)
         for spec in self.specs:
-            box: Box = container.Container(spec, self.folder / "boxes" / spec.name, key)
+            kind: type[Box] = vm.VirtualMachine if spec.flavour == "vm" else container.Container
+            box = kind(spec, self.folder / BOXES / spec.name, key)
             box.create(self.mounts)
             self.boxes[spec.name] = box
         for box in self:

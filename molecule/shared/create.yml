@@ -2,7 +2,7 @@
 - name: Start the scenario's boxes
   hosts: localhost
   gather_facts: false
-  vars_files: [lab.yml]
+  vars_files: [vars/lab.yml]
   tasks:
     - name: Bring the lab up
       ansible.builtin.command:

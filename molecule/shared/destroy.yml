@@ -2,7 +2,7 @@
 - name: Destroy the scenario's boxes
   hosts: localhost
   gather_facts: false
-  vars_files: [lab.yml]
+  vars_files: [vars/lab.yml]
   tasks:
     - name: Take the lab down
       ansible.builtin.command:
