@@ -28,7 +28,7 @@ ERRORS = (
     r"^(?:E +)?[\w.]*Error(?::|$)",
     r"^[\w.]*Exception(?::|$)",
     r"^(?:\w+\.)+\w*(?:Exceeded|Expired|NotFound|Unavailable): ",
-    r"^\N{MULTIPLICATION SIGN} \S",
+    "^\N{MULTIPLICATION SIGN} ",
     r": undefined reference to ",
     r": multiple definition of ",
     r"\bld(?:\.\w+)?: (?:cannot|final link failed|.{0,300}: (?:undefined|cannot|file not recognized))",
@@ -41,7 +41,8 @@ ERRORS = (
     r"^Hunk #\d+ FAILED",
     r"^what\(\): ",
     r"^Fatal Python error: ",
-    r"^F\d{4} \d\d:",
+    r"^F0000 ",
+    r"\] Check failed: ",
     r"^F \S+:\d+\] ",
     r"Assertion .{0,500} failed\.$",
     r"\(core dumped\)",
@@ -60,6 +61,8 @@ RECOVERIES = (
     r"^Successfully installed ",
     r"^Installed \d+ packages? in ",
 )
+# After one of these no line is a recovery: jobs that ran beside the failed one still print their successes.
+POINTS_OF_NO_RETURN = (r"^FAILED: (?!Build did NOT)", r"make(?:\[\d+\])?: \*\*\* \[")
 
 # A tool says only that something under it failed. One stands in as the first error when there is no better line.
 ECHOES = (
@@ -72,8 +75,9 @@ ECHOES = (
     r"^(?:ERROR|Error): .{0,300}non-zero (?:exit|code)",
     r"^error: (?:subprocess-exited|metadata-generation|failed-wheel|legacy-install|command .{0,300} failed)",
     r"^(?:\N{MULTIPLICATION SIGN}|error:) Failed to (?:download and )?build ",
-    r"^\N{MULTIPLICATION SIGN} (?:.{0,300}did not run successfully|Encountered error while)",
+    "^\N{MULTIPLICATION SIGN} (?:.{0,300}did not run successfully|Encountered error while)",
     r": error: (?:ld returned|linker command failed)",
+    r"^(?:\N{MULTIPLICATION SIGN}|error:) The build backend returned an error",
     r"CalledProcessError: ",
     r"^RuntimeError: (?:Command failed with return code|Error compiling objects)",
     r"^Traceback \(most recent call last\)",
@@ -83,7 +87,7 @@ ECHOES = (
 
 WARNING = re.compile(
     r"(?i:warn(?:ing)?\b)|W: |W\d{4} |[WI] \S+:\d+\] |I\d{4} |INFO\b|[\w.-]+ (?:warning|info) +: "
-    r"|(?:(?!error).){0,400}?(?:: (?:warning|note|remark)\b|\wWarning: )"
+    r"|(?:(?![Ee]rror: ).){0,1000}?(?:: (?:warning|note|remark)\b|\wWarning: )"
 )
 
 # Lines that hold alarming words and mean nothing.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from .lines import ECHOES, ERRORS, PASSING_ERRORS, RECOVERIES
+from .lines import ECHOES, ERRORS, PASSING_ERRORS, POINTS_OF_NO_RETURN, RECOVERIES
 from .model import Cause, Diagnosis
 from .pattern import line_pattern
 from .signature import Signature
@@ -65,9 +65,10 @@ def _watch_for(signature: Signature) -> Watch:
     )
 
 
-def _last_recovery(window: Window) -> int | None:
+def _last_recovery(window: Window, no_return: Sighting | None) -> int | None:
     hits = (hit for pattern in RECOVERIES for hit in window.find(line_pattern(pattern), window.start, in_warnings=True))
-    return max((hit.start for hit in hits), default=None)
+    in_time = (hit.start for hit in hits if no_return is None or window.origin + hit.start < no_return.position)
+    return max(in_time, default=None)
 
 
 def _earliest(sightings: Iterable[Sighting | None]) -> Sighting | None:
@@ -78,10 +79,12 @@ def scan(blocks: Iterable[str]) -> Diagnosis:
     known = {signature: _watch_for(signature) for signature in SIGNATURES}
     error = Watch(ERRORS, lambda line: not _matches(ECHOES, line) and not _is_passing(line))
     passing_error = Watch(PASSING_ERRORS, lambda line: True, passing=True)
-    echo = Watch(ECHOES, lambda line: True)
+    echo = Watch(ECHOES, lambda line: True, passing=True)
+    no_return = Watch(POINTS_OF_NO_RETURN, lambda line: True)
     tail: list[str] = []
     for window in windows(blocks):
-        recovered_at = _last_recovery(window)
+        no_return.look(window, None)
+        recovered_at = _last_recovery(window, no_return.seen)
         for watch in (*known.values(), error, passing_error, echo):
             watch.look(window, recovered_at)
         tail = window.tail()

@@ -13,7 +13,7 @@ GIT_HEADER = re.compile(
 )
 # `diff -N` marks an absent file by the epoch, in local time.
 EPOCH = re.compile(r"\t(1970-01-01|1969-12-31) ")
-MAIL_SIGNATURE = "-- "
+MAIL_SIGNATURE = "--"
 
 
 def parse_diff(text: str, strip: int) -> tuple[FileDiff, ...]:
@@ -108,7 +108,8 @@ def _hunk(lines: deque[str], header: re.Match[str]) -> Hunk:
             ending = ""
         for side in sides[line[0]]:
             side.append(line[1:].removeprefix("\ufeff") + ending)
-    goes_on = lines and lines[0].startswith(("+", "-")) and lines[0].rstrip() != MAIL_SIGNATURE.rstrip()
+    following = next((line for line in lines if not line.startswith(" ")), "")
+    goes_on = following.startswith(("+", "-")) and following.rstrip() != MAIL_SIGNATURE
     if (len(old), len(new)) != sizes or (goes_on and not _at_file_names(lines)):
         raise miscounted
     return Hunk(int(header[1]), int(header[3]), tuple(old), tuple(new))

@@ -23,7 +23,8 @@ def plan_hunks(hunks: Sequence[Hunk], text: str) -> list[Splice]:
     lines = split_lines(text)
     old = _locate([(hunk.old_start, hunk.old) for hunk in hunks], lines)
     new = _locate([(hunk.new_start, hunk.new) for hunk in hunks], lines)
-    if len(new) == len(hunks) and (len(old) < len(hunks) or _new_fits_better(old, new)):
+    done = len(new) == len(hunks) and all(_proves(*pair, len(lines)) for pair in zip(hunks, new, strict=True))
+    if done and (len(old) < len(hunks) or _new_fits_better(old, new)):
         return []
     if len(old) < len(hunks):
         hunk = hunks[len(old)]
@@ -54,6 +55,15 @@ def _locate(blocks: Sequence[tuple[int, tuple[str, ...]]], lines: list[str]) -> 
         floor, drift = start + len(block), start - stated
         places.append(Place(start, floor, moved))
     return places
+
+
+def _proves(hunk: Hunk, place: Place, line_count: int) -> bool:
+    """Context on one side alone shows a deletion only at the edge of the file: elsewhere the lines may have changed."""
+    if not hunk.new:
+        return True
+    cut_end = hunk.old[: len(hunk.new)] == hunk.new
+    cut_start = hunk.old[-len(hunk.new) :] == hunk.new
+    return (cut_end and place.end == line_count) or (cut_start and place.start == 0) or not (cut_end or cut_start)
 
 
 def _new_fits_better(old: list[Place], new: list[Place]) -> bool:

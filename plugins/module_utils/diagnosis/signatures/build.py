@@ -20,7 +20,7 @@ SIGNATURES = (
     Signature(
         "cpu_unknown",
         (
-            r"unknown value .{1,60} for .-m(?:cpu|arch|tune)",
+            r"error: (?:unknown|bad) value .{1,60} for .-m(?:cpu|arch|tune)",
             r"invalid feature modifier .{1,100}-m(?:cpu|arch)",
             r"unsupported argument .{1,60} to option .-m(?:cpu|arch|tune)",
             r"selected processor does not support",

@@ -37,7 +37,7 @@ SIGNATURES = (
             r"Unsupported gpu architecture",
             r"CUDA_ARCHITECTURES (?:is empty for target|must be non-empty|is set to .native., but no)",
             r"Failed to detect a default CUDA architecture",
-            r"Unknown CUDA arch\w*(?: Name| \()",
+            r"Unknown CUDA (?:Architecture Name|arch \()",
         ),
         "The build has no GPU architecture, or one whose name it cannot read.",
         "Check `gb10_cuda_archs`, and pass it in the project's own form through `gb10_<recipe>_flags`.",
@@ -53,6 +53,18 @@ SIGNATURES = (
         "`sm_121a`.",
     ),
     Signature(
+        "shared_memory",
+        (r"uses too much shared data", r"out of resource: shared memory"),
+        "A kernel wants more shared memory than its target has. A GB10 gives a block 99 KiB, far less than a B200.",
+        "Choose smaller tiles, or turn the kernel off, through `gb10_<recipe>_flags` or `gb10_<recipe>_patches`.",
+    ),
+    Signature(
+        "driver_library_unlinked",
+        (r"undefined reference to .cu[A-Z][a-z]\w+.$", r"(?:cannot find|unable to find library) -lcuda\b"),
+        "The link needs the driver's `libcuda`, which a box or container without a driver lacks.",
+        "Link with `-L@cuda_home@/lib64/stubs -lcuda`, or leave that box out of `gb10_builders`.",
+    ),
+    Signature(
         "neon_under_nvcc",
         (r"arm_(?:neon|sve|bf16|fp16)\.h\(\d+\): error",),
         "nvcc cannot read the host compiler's NEON headers.",
@@ -61,7 +73,7 @@ SIGNATURES = (
     Signature(
         "glibc_under_nvcc",
         (
-            r"math-vector\.h\(\d+\): error",
+            r"math-vector(?:-64)?\.h\(\d+\):(?: error|$)",
             r"linkage specification is incompatible with previous",
             r"exception specification is incompatible with that of previous function",
             r"error: identifier ._Float(?:32|64|128)x?. is undefined",
@@ -102,7 +114,8 @@ SIGNATURES = (
         (
             r"cudaDeviceProp.{0,30} has no member",
             r"no member named .\w+. in .cudaDeviceProp",
-            r"error.{0,60}\b(?:cuCtxCreate_v4|CUctxCreateParams|cudaMemLocation|cudaThreadSynchronize|PFN_cu[A-Z]\w+)\b",
+            r"error.{0,100}\b(?:cuCtxCreate_v4|CUctxCreateParams|cuMem(?:PrefetchAsync|Advise)_v2|PFN_cu[A-Z]\w+)\b",
+            r"error.{0,100}\b(?:cudaMemLocation|cudaThreadSynchronize|cudaThreadExit)\b",
             r"error.{0,60}\bCUFFT_(?:INCOMPLETE_PARAMETER_LIST|PARSE_ERROR|LICENSE_ERROR)\b",
             r"nvToolsExt\.h.?:? (?:No such file|file not found)",
             r"(?:cannot find -l|Failed to find |^CUDA::)nvToolsExt",

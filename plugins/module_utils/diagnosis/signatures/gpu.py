@@ -42,6 +42,12 @@ SIGNATURES = (
         warns=True,
     ),
     Signature(
+        "nvrtc_too_old",
+        (r"invalid value for --gpu-architecture",),
+        "The NVRTC that was loaded does not know this GPU. A GB10 needs CUDA 12.9 or newer.",
+        "Use the package's CUDA 13 build, and keep CUDA 12 parts out of `gb10_<recipe>_packages`.",
+    ),
+    Signature(
         "driver_too_old",
         (
             r"CUDA driver version is insufficient for CUDA runtime",
@@ -79,9 +85,7 @@ SIGNATURES = (
     ),
     Signature(
         "cuda_12_wheel",
-        (
-            r"(?P<library>lib(?:cudart|cublas|cublasLt|nvrtc|nvJitLink|cupti)\.so\.1[12])[\d.]*: cannot open shared object",
-        ),
+        (r"(?P<library>lib(?:cudart|cublas|cublasLt|nvrtc|nvJitLink|cupti)\.so\.1[12])[\d.]*: cannot open shared",),
         "A package needs {library}, from a CUDA older than 13.",
         "Choose its CUDA 13 build, or build it with `gb10_<recipe>_origin: build`. Never link the old name to the new"
         " library.",

@@ -116,7 +116,7 @@ SIGNATURES = (
         (
             r"BadZipFile",
             r"^ERROR: Wheel .{1,400} is invalid",
-            r"Failed to (?:extract archive|unzip wheel)",
+            r"Failed to (?:extract archive|unzip wheel|read from zip file)",
             r"[Ii]nvalid (?:zip file|Zip archive)",
             r"gzip: stdin: (?:not in gzip format|unexpected end of file)",
         ),

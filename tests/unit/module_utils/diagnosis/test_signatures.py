@@ -1,0 +1,59 @@
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+from ansible_collections.gb10.wheels.plugins.module_utils.diagnosis import lines
+from ansible_collections.gb10.wheels.plugins.module_utils.diagnosis.api import diagnose_text
+from ansible_collections.gb10.wheels.plugins.module_utils.diagnosis.pattern import LinePattern, required_literals
+from ansible_collections.gb10.wheels.plugins.module_utils.diagnosis.table import SIGNATURES
+
+from tests.support import troubleshooting
+
+EXAMPLES = yaml.safe_load(Path(__file__).with_name("examples.yml").read_text())
+
+
+def test_each_signature_has_its_own_id_and_an_example():
+    assert sorted(signature.id for signature in SIGNATURES) == sorted(EXAMPLES)
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_has_its_cause_and_no_other(name):
+    for line in EXAMPLES[name]:
+        assert [(cause.id, cause.line) for cause in diagnose_text(line).causes] == [(name, line.strip())]
+
+
+def test_each_pattern_can_be_searched_for_and_fills_its_texts():
+    for signature in SIGNATURES:
+        for source in signature.patterns:
+            assert len(LinePattern(source).needle) >= 2, source
+            groups = dict.fromkeys(re.compile(source).groupindex, "value")
+            assert "{" not in "".join(signature.explain(groups)), source
+    for source in lines.ERRORS + lines.PASSING_ERRORS + lines.ECHOES + lines.RECOVERIES:
+        assert len(LinePattern(source).needle) >= 2, source
+
+
+@pytest.mark.parametrize(
+    ("source", "literals"),
+    [
+        (r"^a b\.c$", ["a b.c"]),
+        (r"colou?r x* y+ z{0,2}!", ["colo", "r ", " y", " ", "!"]),
+        (r"a(?:b|(c\)))?d[(\]|]\d\(e", ["a", "d", "(e"]),
+    ],
+)
+def test_required_literals(source, literals):
+    assert required_literals(source) == literals
+
+
+def test_a_bare_alternative_is_refused_since_the_scan_would_miss_one_side():
+    with pytest.raises(ValueError, match="alternative"):
+        LinePattern("one|two")
+
+
+def test_the_cause_names_what_the_line_names():
+    (cause,) = diagnose_text("a.c:1:10: fatal error: sys/x.h: No such file or directory").causes
+    assert cause.cause == "The compiler did not find sys/x.h."
+
+
+def test_the_manual_lists_the_table():
+    assert troubleshooting.PAGE.read_text() == troubleshooting.expected_page()
