@@ -12,6 +12,11 @@ argument_specs:
         description: Whether to compile FlashAttention, where the source offers it.
         type: bool
         default: true
+      gb10_paddle_apt:
+        description: apt packages that C(gb10_paddle_packages) need on every box.
+        type: list
+        elements: str
+        default: []
       gb10_paddle_origin:
         description: Where the wheels come from. C(auto) takes the official ones if they pass verification, and else builds.
         type: str

@@ -74,7 +74,7 @@ _paddle_recipe:
         paddle/libs/libflash*.so: FlashAttention picks its own architectures, and version 3 is for sm_90a alone.
       may_be_foreign: "{{ _paddle_variant.may_be_foreign }}"
   run:
-    apt: [libgomp1, libopenblas0]
+    apt: [libgomp1, libopenblas0, "{{ gb10_paddle_apt }}"]
     packages: "{{ _paddle_variant.packages }}"
     constraints: "{{ _paddle_variant.constraints }}"
     env: "{{ _paddle_run_env | combine(_paddle_variant.run_env) }}"
