@@ -8,7 +8,7 @@ from .report import Finding
 from .target import Target
 
 # Only these follow CUDA's major: libcufft.so.12 belongs to CUDA 13. auditwheel adds a hash to a name.
-_VERSIONED_LIBRARY = re.compile(r"lib(?:cudart|cublas|cublasLt|nvrtc)(?:-[0-9a-f]+)?\.so\.(\d\d)\b")
+_VERSIONED_LIBRARY = re.compile(r"lib(?:cudart|cublas|cublasLt|nvrtc)(?:[-.][0-9a-f]{8})?\.so\.(\d\d)\b")
 _NAME_SUFFIX = re.compile(r"[-_+.]cu(?:da)?(1\d)(?:\d|x)?(?![a-z0-9])")
 
 

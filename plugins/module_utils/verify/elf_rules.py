@@ -17,15 +17,16 @@ _Elves = list[tuple[Binary, Linkage]]
 _ALWAYS_THERE = re.compile(
     r"(ld-linux.*|lib(c|m|mvec|dl|rt|util|pthread|resolv|anl|nsl|z|gcc_s|stdc\+\+|atomic|cuda|nvcuvid|nvidia-.*))\.so.*"
 )
-# Libraries whose names are no part of their distribution's name.
-_DISTRIBUTION_OF = {
+# Words in the names of the distributions that hold or require a library, where its own name is not enough.
+_SUPPLIERS = {
     "cudart": "cuda-runtime",
     "nvtoolsext": "nvtx",
     "nvperf": "cupti",
     "c10": "torch",
     "caffe2": "torch",
     "shm": "torch",
-    "cublaslt": "cublas",
+    "cublas": "cublas cudnn",
+    "cublaslt": "cublas cudnn",
     "cufftw": "cufft",
     "cusolvermg": "cusolver",
     "nvinfer": "tensorrt",
@@ -113,12 +114,12 @@ def _check_needed(elves: _Elves, present: set[str], requires: list[str]) -> Iter
 
 def _is_declared(library: str, declared: Sequence[str]) -> bool:
     """Dependencies are not at hand, so their names must tell."""
-    stem = re.split(r"[._-]", library.lower().removeprefix("lib"))[0]
-    name = "npp" if stem.startswith("npp") else _DISTRIBUTION_OF.get(stem, stem)
     # PyTorch brings the CUDA libraries that its extensions link.
     if _TOOLKIT_LIBRARY.match(library) and {"cuda-toolkit", "torch"}.intersection(declared):
         return True
-    return any(f"-{name}-" in f"-{other}-" or f"-lib{name}-" in f"-{other}-" for other in declared)
+    stem = re.split(r"[._-]", library.lower().removeprefix("lib"))[0]
+    names = ["npp"] if stem.startswith("npp") else _SUPPLIERS.get(stem, stem).split()
+    return any(re.search(rf"\b(lib)?{re.escape(name)}\b", other) for name in names for other in declared)
 
 
 def _check_run_paths(elves: _Elves) -> Iterator[Finding]:

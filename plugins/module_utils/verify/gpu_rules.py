@@ -14,8 +14,11 @@ from .target import Target
 
 # Good libraries hold many fatbins for other GPUs, and a static link can bring a few good ones into a dead library.
 ONE_IN = 10
+# Libraries with a fatbin for each kernel and GPU, such as cuSPARSELt, serve some GPUs well with a smaller share.
+PLENTY = 32
 
 _VARIANT = re.compile(r"(?<![a-z])(?:cuda|cu|sm)_?\d{2,3}[af]?(?![a-z0-9])")
+_SAMPLES = re.compile(r"/(tests?|examples?|samples?)/")
 _BETTER: dict[Status, set[Status]] = {"dead": {"jit", "native"}, "jit": {"native"}}
 _LOOSE = "*.cubin, *.fatbin, *.ptx"
 
@@ -34,6 +37,10 @@ def is_native(fatbin: Fatbin, arch: int) -> bool:
 
 def loads(fatbin: Fatbin, arch: int, ptx_isa: tuple[int, int]) -> bool:
     return any(image.kind != "lto" and image.isa <= ptx_isa and suits(image, arch) for image in fatbin.images)
+
+
+def _enough(part: int, whole: int) -> bool:
+    return part * ONE_IN >= whole or part >= PLENTY
 
 
 def _only_ir(fatbin: Fatbin) -> bool:
@@ -58,9 +65,10 @@ class GpuJudge:
             and (linkage.machine == target.machine or not reason_for(binary.path, expectations.may_be_foreign))
         ]
         loose: Counter[Fatbin] = Counter()
-        for binary in inventory.binaries:
-            if not binary.linkage:
-                loose.update(binary.fatbins)
+        loose_files = [binary for binary in inventory.binaries if not binary.linkage]
+        for binary in loose_files:
+            loose.update(binary.fatbins)
+        self._loose_are_samples = all(_SAMPLES.search(binary.path) for binary in loose_files)
         self._loose = Binary(_LOOSE, None, loose)
         self.libraries = _mark_spares([self._library(binary) for binary in self._binaries])
         self.loose = self._library(self._loose) if loose else None
@@ -107,24 +115,25 @@ class GpuJudge:
         elif self._newer_cuda(binary):
             status = "dead"
         elif not code:
-            status = "jit" if self._links_ir and any(suits(image, arch) for image in ir) else "dead"
-        elif count(native & code) * ONE_IN >= count(code):
+            status = "ir" if any(suits(image, arch) for image in ir) else "dead"
+        elif _enough(count(native & code), count(code)):
             status = "native"
         else:
-            status = "jit" if count(loadable & code) * ONE_IN >= count(code) else "dead"
+            status = "jit" if _enough(count(loadable & code), count(code)) else "dead"
         return Fit(status, count(loadable), count(native))
 
     def _newer_cuda(self, binary: Binary) -> bool:
         return bool(binary.linkage) and (built_for(binary) or 0) > self._target.cuda_major
 
     def _deciding(self, arch: int) -> list[tuple[Binary, Status]]:
-        """The libraries with code. Loose files decide only where there is none, since they may be mere samples."""
+        """The libraries with code. Loose files and link-time IR decide only where there is none."""
         gpu = f"sm_{arch}"
         judged = [(binary, lib.gpus[gpu].status) for binary, lib in zip(self._binaries, self.libraries, strict=True)]
-        deciding = [pair for pair in judged if pair[1] not in ("empty", "spare")]
-        if not deciding and self.loose and self.loose.gpus[gpu].status != "empty":
-            return [(self._loose, self.loose.gpus[gpu].status)]
-        return deciding
+        loose = [(self._loose, self.loose.gpus[gpu].status)] if self.loose and not self._loose_are_samples else []
+        for candidates in (judged, loose):
+            if deciding := [pair for pair in candidates if pair[1] in ("native", "jit", "dead")]:
+                return deciding
+        return [(binary, "jit" if self._links_ir else "dead") for binary, status in judged + loose if status == "ir"]
 
     def _check_dead(self, arch: int) -> Iterator[Finding]:
         for binary in (binary for binary, status in self._deciding(arch) if status == "dead"):
@@ -133,6 +142,8 @@ class GpuJudge:
             reason = reason_for(binary.path, self._expectations.may_be_dead)
             if reason and self.verdict(arch) == "partial":
                 yield Finding("dead_library_allowed", "info", f"{cause} (allowed: {reason}).")
+            elif self.verdict(arch) == "partial":
+                yield Finding(code, "error", f"{cause}.", f"{fix[:-1]}; if it is never used, name it in may_be_dead.")
             else:
                 yield Finding(code, "error", f"{cause}.", fix)
 
@@ -147,8 +158,11 @@ class GpuJudge:
             newest, known = (".".join(map(str, isa)) for isa in (max(too_new), target.ptx_isa))
             why = f"its PTX has ISA {newest}, and a CUDA {target.cuda} driver stops at {known}"
             return "ptx_too_new", why, f"Build it with machine code for sm_{arch}, or with CUDA {target.cuda}."
-        if loadable := self._fit(binary, arch).loadable:
-            why = f"only {loadable} of its {sum(binary.fatbins.values())} fatbins load, and they hold too little code"
+        fit = self._fit(binary, arch)
+        if fit.status == "ir":
+            return "dead_library", "it holds only link-time IR, and the wheel does not use nvJitLink", rebuild
+        if fit.loadable:
+            why = f"too little of its code loads ({fit.loadable} of {sum(binary.fatbins.values())} fatbins)"
             return "dead_library", why, rebuild
         return "dead_library", f"it holds only {', '.join(_targets(binary.images)) or 'unreadable fatbins'}", rebuild
 
@@ -173,9 +187,9 @@ class GpuJudge:
             message = f"For {gpu}, the wheel has a better build of {some(spares)}."
             yield Finding("spare_library", "info", message)
         if self.loose:
-            loadable = self.loose.gpus[gpu].loadable
-            message = f"{loadable} of {self.loose.fatbins} loose cubins, fatbins and PTX files load on {gpu}."
-            yield Finding("loose_gpu_code", "info" if loadable else "warning", message)
+            fit = self.loose.gpus[gpu]
+            message = f"{fit.loadable} of {self.loose.fatbins} loose cubins, fatbins and PTX files load on {gpu}."
+            yield Finding("loose_gpu_code", "warning" if fit.status == "dead" else "info", message)
 
 
 def _mark_spares(libraries: Sequence[Library]) -> list[Library]:

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from .archive import CHUNK
 from .dist_info import read_metadata, read_record
-from .inventory import Corrupt, Inventory, is_library_name
+from .inventory import Corrupt, Inventory, Metadata, is_library_name
 from .report import Finding, some
 from .scan import scan_members
 
+_DESCRIPTION = ("METADATA", "WHEEL", "RECORD")
 _REINSTALL = "Install the package again."
 
 
@@ -21,7 +22,7 @@ class InstalledFiles:
     def __init__(self, dist_info: Path) -> None:
         self._site = dist_info.parent
         self.sizes: dict[str, int] = {}
-        for name in ("METADATA", "WHEEL", "RECORD"):
+        for name in _DESCRIPTION:
             self.add(f"{dist_info.name}/{name}")
 
     def add(self, name: str) -> None:
@@ -49,9 +50,13 @@ def python_version(dist_info: Path) -> str | None:
 
 def scan_installed(dist_info: Path) -> tuple[Inventory, InstalledFiles, list[Finding]]:
     files = InstalledFiles(dist_info)
-    if f"{dist_info.name}/RECORD" not in files.sizes:
-        cause = "It has no RECORD, so its files are unknown."
-        raise Corrupt("bad_metadata", cause, "Install it with pip or uv, or verify its wheel.")
+    if len(files.sizes) < len(_DESCRIPTION):
+        # Debian's and conda's packages may lack them.
+        unknown = Finding(
+            "no_record", "warning", "No RECORD or WHEEL, so its files were not read.", "Verify its wheel."
+        )
+        name, _, version = dist_info.stem.partition("-")
+        return Inventory(Metadata(name, version, [], [], ""), []), files, [unknown]
     metadata = read_metadata(files, dist_info.name)
     hashes = {name: recorded for name, recorded in read_record(files, dist_info.name).items() if recorded}
     for name in hashes:

@@ -8,7 +8,7 @@ from ..errors import Failure
 
 Severity = Literal["error", "warning", "info"]
 Verdict = Literal["native", "jit", "partial", "cpu_only", "incompatible", "corrupt"]
-Status = Literal["native", "jit", "dead", "spare", "empty"]
+Status = Literal["native", "jit", "dead", "spare", "ir", "empty"]
 
 _BEST_FIRST: list[Verdict] = ["native", "jit", "partial", "cpu_only", "incompatible", "corrupt"]
 

@@ -16,7 +16,16 @@ from .report import WheelReport
 from .target import Target, local_target, normal_machine
 
 # DGX OS 7, which is Ubuntu 24.04.
-SPARK = Target((121,), "aarch64", "3.12", "13.0", glibc="2.39", glibcxx="3.4.33", cxxabi="1.3.15")
+SPARK = Target(
+    (121,),
+    "aarch64",
+    "3.12",
+    "13.0",
+    glibc="2.39",
+    glibcxx="3.4.33",
+    cxxabi="1.3.15",
+    libraries=frozenset(["libgomp.so.1"]),
+)
 _ARM_ONLY = {87, 110, 121}
 
 

@@ -22,6 +22,7 @@ _STYLES = {
     "partial": "yellow",
     "cpu_only": "yellow",
     "spare": "dim",
+    "ir": "dim",
     "empty": "dim",
 }
 _SHOWN = 8
@@ -110,7 +111,8 @@ def _show(verification: "Verification") -> None:
 
 
 def _is_plain_package(report: "WheelReport", verification: "Verification") -> bool:
-    return report.wheel in verification.installed and report.verdict == "cpu_only" and report.accepted
+    was_read = all(finding.code != "no_record" for finding in report.findings)
+    return report.wheel in verification.installed and report.verdict == "cpu_only" and report.accepted and was_read
 
 
 def _show_findings(console: "Console", report: "WheelReport") -> None:
