@@ -28,7 +28,7 @@ if [ -d /usr/local/cuda-13.0 ]; then
     ln -s /usr/local/cuda-13.0 /etc/alternatives/cuda
     ln -s /etc/alternatives/cuda /usr/local/cuda
     # As on a Spark, only a login shell finds nvcc.
-    echo 'export PATH=/usr/local/cuda/bin:$PATH' > /etc/profile.d/nv_paths.sh
+    echo "export PATH=/usr/local/cuda/bin:\$PATH" > /etc/profile.d/nv_paths.sh
 fi
 
 if [ -d /opt/bazel ]; then
