@@ -1,6 +1,8 @@
 ---
 _jax_recipe:
   schema: 1
+  # The official wheels would silently lack what these settings ask for.
+  origin: "{{ 'build' if gb10_jax_family | bool or _jax_is_local or gb10_jax_external_patches else 'auto' }}"
   index:
     # Their sm_120 machine code runs on a GB10, so a build is optional.
     requirements:

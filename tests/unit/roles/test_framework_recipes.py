@@ -102,6 +102,14 @@ def test_jax_builds_four_wheels_for_cuda_13():
     }
 
 
+@pytest.mark.parametrize(
+    ("settings", "origin"),
+    [({}, "auto"), ({"family": True}, "build"), ({"llvm": 20}, "build"), ({"external_patches": {"xla": []}}, "build")],
+)
+def test_jax_builds_when_a_setting_asks_for_what_only_a_build_gives(settings, origin):
+    assert render("jax", **settings)["origin"] == origin
+
+
 def test_jax_family():
     family = "--cuda_compute_capabilities=sm_87,sm_89,sm_90,sm_100,sm_103,sm_110,sm_120,compute_121"
     assert family in render("jax", family="yes")["build"]["flags"]
