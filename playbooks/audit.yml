@@ -1,0 +1,10 @@
+---
+- name: Read the inventory
+  ansible.builtin.import_playbook: _inventory.yml
+
+- name: Check and prove the environments again
+  hosts: "{{ lookup('gb10.wheels.boxes') }}"
+  gather_facts: false
+  roles:
+    - role: gb10.wheels.lifecycle
+      _lifecycle_operation: audit

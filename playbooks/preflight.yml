@@ -1,0 +1,9 @@
+---
+- name: Read the inventory
+  ansible.builtin.import_playbook: _inventory.yml
+
+- name: Find every problem, and print the plan
+  hosts: "{{ lookup('gb10.wheels.boxes') }}"
+  gather_facts: false
+  roles:
+    - gb10.wheels.preflight

@@ -1,0 +1,139 @@
+"""Starting, following and cancelling a recipe's job."""
+
+import time
+from pathlib import Path
+
+from .. import process_tree
+from ..box import hardware
+from ..errors import Failure
+from ..files import GIB, Json, is_locked, locked, read_json, remove, tail, write_json, write_text
+from ..layout import Layout, Workspace, check_file_name
+from ..network import Network, redact
+from ..processes import as_account
+from . import git, job_state, launch, spec
+from .job_state import ACTIVE, JobFiles
+from .resources import Limits
+from .steps import StepRunner
+
+START_SECONDS = 120
+
+
+def is_under_way(workspace: Workspace, artifact: str) -> bool:
+    """Say whether a job for `artifact` lives in the workspace. One for another artifact is an error."""
+    state = JobFiles(workspace).read()
+    if state.get("state") in ACTIVE and state["artifact"] != artifact:
+        raise Failure(
+            f"A build of {workspace.path.name} with other settings is {state['state']} on this box.",
+            "Let it end, or stop it with the cancel playbook.",
+        )
+    return state.get("state") in ACTIVE
+
+
+def needs_start(layout: Layout, request: Json) -> bool:
+    workspace = layout.workspace(request["recipe"])
+    if is_under_way(workspace, request["artifact"]):
+        return False
+    state = JobFiles(workspace).read()
+    return (state.get("artifact"), state.get("state")) != (request["artifact"], "succeeded")
+
+
+def start(layout: Layout, network: Network, request: Json) -> bool:
+    """Start or resume the job, unless it is under way or done."""
+    recipe = request["recipe"]
+    files = JobFiles(layout.workspace(recipe))
+    with locked(layout.workspace_lock(recipe)):
+        if not as_account(lambda: needs_start(layout, request)):
+            return False
+        cap = _memory_cap(layout, Limits(**request["limits"])) if hardware.systemd_runs() else 0
+        as_account(lambda: _set_up(layout, network, request, cap))
+        launch.launch(layout, recipe, cap)
+        as_account(lambda: _wait_until_started(files))
+    return True
+
+
+def _memory_cap(layout: Layout, limits: Limits) -> int:
+    # This job runs only after the one that is running now has given its memory back.
+    folders = as_account(lambda: [str(folder) for folder in layout.workspaces.glob("*/job")])
+    returning = sum(sum(process_tree.members(Path(folder)).values()) for folder in folders)
+    return max(limits.spare_memory() + returning, int(limits.memory_per_job_gb * GIB))
+
+
+def _set_up(layout: Layout, network: Network, request: Json, memory_cap: int) -> None:
+    workspace = layout.workspace(request["recipe"])
+    files = JobFiles(workspace)
+    if read_json(workspace.stamp).get("artifact") != request["artifact"] or not workspace.venv.is_dir():
+        raise Failure("The workspace does not hold this build's source and venv.", "Run again.")
+    # A supervisor that was killed outright leaves its compilers running.
+    process_tree.stop(files.folder)
+    for folder in (workspace.home, workspace.tmp, workspace.cache, workspace.files, files.folder):
+        folder.mkdir(exist_ok=True)
+    for name, text in request["build"]["files"].items():
+        write_text(workspace.files / check_file_name(name), text, 0o755)
+
+    job = spec.compose(layout, request)
+    outside = network.pip_variables() | git.variables(network, request["source"].get("mirrors", {}))
+    write_json(files.spec, job, 0o600)
+    write_text(files.script, redact(spec.script(job)), 0o755)
+    earlier = files.read()
+    if earlier.get("boot_id") not in (None, job_state.boot_id()):
+        _drop_unwritten_objects(workspace)
+    fresh = {"artifact": request["artifact"], "steps_done": 0, "seconds": 0, "peak_memory": 0, "step": "", "jobs": 0}
+    state = fresh | earlier | {"steps": len(job["steps"]), "memory_cap": memory_cap, "boot_id": None}
+    try:
+        _run_checks(files, job, outside)
+    except Failure as failure:
+        failure.log = str(files.log)
+        write_json(files.state, state | {"state": "failed", "failure": failure.to_dict()})
+        raise
+    write_json(files.secrets, {"env": outside}, 0o600)
+    write_json(files.state, state | {"state": "interrupted", "failure": None})
+
+
+def _run_checks(files: JobFiles, job: Json, outside: dict[str, str]) -> None:
+    limits = Limits(**job["limits"])
+    runner = StepRunner(files, job["env"] | outside, limits)
+    try:
+        for check in job["checks"]:
+            runner.note(check["name"])
+            runner.run(check, jobs=1, memory=int(limits.memory_per_job_gb * GIB))
+    finally:
+        process_tree.stop(files.folder)
+
+
+def _drop_unwritten_objects(workspace: Workspace) -> None:
+    """After a power cut a new file can be empty while its time says that it is up to date."""
+    for tree in (workspace.build, workspace.src):
+        for path in tree.rglob("*.o"):
+            if not path.lstat().st_size:
+                remove(path)
+
+
+def _wait_until_started(files: JobFiles) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while not files.read()["boot_id"]:
+        if time.monotonic() > deadline:
+            raise Failure("The job did not start.", "Read its log.", detail=tail(files.log), log=str(files.log))
+        time.sleep(0.1)
+
+
+def wait(layout: Layout, recipe: str, seconds: float) -> Json:
+    """Describe the job when it has ended, or after `seconds`."""
+
+    def follow() -> Json:
+        workspace = layout.workspace(recipe)
+        deadline = time.monotonic() + seconds
+        while is_locked(JobFiles(workspace).alive) and time.monotonic() < deadline:
+            time.sleep(0.2)
+        return job_state.describe(workspace)
+
+    return as_account(follow)
+
+
+def cancel(layout: Layout, recipe: str) -> bool:
+    """Stop the job with all its processes. Its work is kept, so a later start resumes it."""
+    folder = layout.workspace(recipe).job
+    with locked(layout.workspace_lock(recipe)):
+        found = bool(process_tree.members(folder))
+        as_account(lambda: process_tree.stop(folder, grace=15))
+        launch.stop_unit(layout, recipe)
+    return found

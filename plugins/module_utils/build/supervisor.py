@@ -1,0 +1,139 @@
+"""The detached process that takes a job from `queued` to its end. It runs as the build account."""
+
+import os
+import signal
+import time
+import traceback
+from pathlib import Path
+from types import FrameType
+
+from .. import process_tree
+from ..errors import Failure
+from ..files import GIB, Json, locked, read_json
+from ..layout import Workspace
+from ..processes import failure_of
+from .job_state import JobFiles, boot_id
+from .resources import Limits, trim
+from .steps import OutOfDisk, OutOfMemory, StepRunner
+
+MEMORY_RETRIES = 4
+MEMORY_PATIENCE_SECONDS = 1800
+
+
+class Stopped(BaseException):
+    """The job was cancelled, or the box is shutting down."""
+
+
+class Supervisor:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.files = JobFiles(workspace)
+        self.spec = read_json(self.files.spec)
+        self.limits = Limits(**self.spec["limits"])
+        self.state = read_json(self.files.state)
+        env = self.spec["env"] | read_json(self.files.secrets)["env"]
+        self.runner = StepRunner(self.files, env, self.limits, self.state["peak_memory"])
+        self.most_jobs = 0
+        self.memory_retries = 0
+
+    def supervise(self) -> None:
+        with locked(self.files.alive, 0o644):
+            try:
+                self._save(state="queued", boot_id=boot_id(), waiting_for="another build", failure=None)
+                with locked(Path(self.spec["build_lock"])):
+                    try:
+                        self._run_steps()
+                    finally:
+                        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+                        process_tree.stop(self.files.folder)
+                        trim(self.workspace.cache / "bazel-disk", int(self.limits.cache_gb * GIB))
+                ending: Json = {"state": "succeeded"}
+            except Stopped:
+                ending = {"state": "interrupted"}
+            except Exception as error:
+                ending = {"state": "failed", "failure": _explain(error).to_dict() | {"log": str(self.files.log)}}
+            self.files.secrets.unlink(missing_ok=True)
+            self._save(**ending, waiting_for="")
+
+    def _save(self, **changes: object) -> None:
+        self.state |= {**changes, "peak_memory": self.runner.peak_memory}
+        self.files.update(**self.state)
+
+    def _run_steps(self) -> None:
+        for index in range(self.state["steps_done"], len(self.spec["steps"])):
+            self._run_step(self.spec["steps"][index])
+            # A step counts as done only once its files would survive a power cut.
+            os.sync()
+            self._save(steps_done=index + 1)
+
+    def _run_step(self, step: Json) -> None:
+        failures = 0
+        while True:
+            try:
+                return self._attempt(step)
+            except OutOfMemory as failure:
+                self._shrink(failure)
+            except OutOfDisk:
+                raise
+            except Failure:
+                failures += 1
+                if failures > step["retries"]:
+                    raise
+                time.sleep(2 * failures)
+
+    def _attempt(self, step: Json) -> None:
+        self._wait_for_memory()
+        memory = min(self.limits.spare_memory(), self.state["memory_cap"] or self.limits.spare_memory())
+        jobs = min(self.limits.jobs_for(memory), self.most_jobs or self.limits.jobs_for(memory))
+        offset = self.runner.note(f"{step['name']}, with {jobs} jobs")
+        started = time.time()
+        self._save(state="running", step=step["name"], jobs=jobs, step_started=started, log_offset=offset)
+        try:
+            self.runner.run(step, jobs, memory)
+        finally:
+            now = time.time()
+            self.state |= {"seconds": self.state["seconds"] + now - started, "step_started": now}
+
+    def _shrink(self, failure: OutOfMemory) -> None:
+        # Bazel's server would keep its memory.
+        process_tree.stop(self.files.folder, grace=1)
+        self.memory_retries += 1
+        if self.memory_retries > MEMORY_RETRIES:
+            raise Failure(
+                f"{failure.cause} It was tried {self.memory_retries} times, last with {self.state['jobs']} jobs.",
+                "Stop what else uses memory, such as a loaded model, and run again: the build resumes.",
+                detail=failure.detail,
+            )
+        self.most_jobs = max(1, self.state["jobs"] // 2)
+        self.runner.note(f"{failure.cause} Resuming with at most {self.most_jobs} jobs.")
+
+    def _wait_for_memory(self) -> None:
+        if self.limits.can_start():
+            return
+        self._save(state="queued", waiting_for="memory")
+        deadline = time.monotonic() + MEMORY_PATIENCE_SECONDS
+        while not self.limits.can_start():
+            if time.monotonic() > deadline:
+                raise Failure(
+                    f"For {MEMORY_PATIENCE_SECONDS // 60} minutes there was too little memory for one job.",
+                    "Stop what else uses memory, or lower gb10_memory_reserve_gb, and run again: the build resumes.",
+                )
+            time.sleep(1)
+
+
+def _explain(error: Exception) -> Failure:
+    if isinstance(error, Failure):
+        return error
+    if isinstance(error, OSError):
+        return failure_of(error)
+    return Failure(f"Unexpected error: {error!r}.", detail="".join(traceback.format_exception(error)))
+
+
+def _stop(_number: int, _frame: FrameType | None) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise Stopped
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, _stop)
+    Supervisor(Workspace(Path(os.environ[process_tree.MARKER]).parent)).supervise()

@@ -1,0 +1,105 @@
+"""Resolving a lock, and installing a generation from one."""
+
+import inspect
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ..files import Json, remove, write_json, write_text
+from ..layout import Layout
+from ..network import Network
+from ..processes import CommandFailure, run
+from ..uv import Uv, by_file, pinned
+from . import startup
+from .generations import MARKER
+
+FORK_SCRIPT = """#!/bin/sh
+# Makes a writable environment of your own from this one's lock.
+set -eu
+[ $# -eq 1 ] || {{ echo "usage: gb10-fork NEW_FOLDER" >&2; exit 2; }}
+[ ! -e "$1" ] || {{ echo "gb10-fork: $1 exists already" >&2; exit 2; }}
+target=$(realpath -m -- "$1")
+export UV_SYSTEM_CERTS=1
+cd {root}
+bin/uv venv --no-project --python {python} "$target"
+bin/uv pip sync --require-hashes --python "$target/bin/python" {sources}{requirements}
+cp {site_packages}/00_gb10.pth {site_packages}/_gb10_startup.py "$target"/lib/python*/site-packages/
+echo "Add packages with:" {root}"/bin/uv pip install --python $target/bin/python NAME"
+"""
+
+
+def _uv(layout: Layout, network: Network) -> Uv:
+    return Uv(layout.uv, layout.cache / "uv", network)
+
+
+def _by_file(layout: Layout, wheel: Json, extras: Sequence[str] = ()) -> str:
+    return by_file(layout.wheel(wheel["sha256"], wheel["file"]), layout.root, extras)
+
+
+def resolve(
+    layout: Layout,
+    network: Network,
+    python: str,
+    wheels: Sequence[Json],
+    packages: Sequence[str],
+    extras: Mapping[str, Sequence[str]],
+    constraints: Sequence[str],
+) -> list[Json]:
+    """The packages that go with `wheels`. No address is kept: each box takes them from its own index, by hash."""
+    requirements = [*(_by_file(layout, wheel, extras.get(wheel["name"], ())) for wheel in wheels), *packages]
+    resolved = _uv(layout, network).resolve(python, requirements, "--refresh", constraints=constraints, cwd=layout.root)
+    return [
+        {
+            "name": package["name"],
+            "version": package["version"],
+            "files": [{"file": file["file"], "sha256": file["sha256"]} for file in package["files"]],
+        }
+        for package in resolved
+    ]
+
+
+def site_packages(generation: Path) -> Path:
+    return next(generation.glob("lib/python*/site-packages"))
+
+
+def install(layout: Layout, network: Network, environment: Json, generation: Path, *, bytecode: bool) -> None:
+    """Make a whole generation, or none."""
+    try:
+        _fill(layout, network, environment, generation, bytecode)
+        os.sync()
+        write_json(generation / MARKER, environment)
+    except BaseException:
+        remove(generation)
+        raise
+
+
+def _fill(layout: Layout, network: Network, environment: Json, generation: Path, bytecode: bool) -> None:
+    lock, python, uv = environment["lock"], environment["python"], _uv(layout, network)
+    ours = "".join(f"{_by_file(layout, wheel)} --hash=sha256:{wheel['sha256']}\n" for wheel in lock["wheels"])
+    requirements = ours + pinned(lock["packages"])
+    uv.create_venv(python, generation)
+    uv.install(generation / "bin" / "python", requirements, cwd=layout.root)
+
+    packages = site_packages(generation)
+    write_text(generation / "requirements.txt", requirements)
+    settings = f"\n\nstart({environment['env']!r}, {environment['preload']!r})\n"
+    write_text(packages / "_gb10_startup.py", inspect.getsource(startup) + settings)
+    write_text(packages / "00_gb10.pth", "import _gb10_startup\n")
+    paths = {"root": layout.root, "python": python, "site_packages": packages}
+    words = {name: shlex.quote(str(path)) for name, path in paths.items()}
+    sources = "".join(f"{shlex.quote(word)} " for word in uv.sources())
+    script = FORK_SCRIPT.format(**words, sources=sources, requirements=shlex.quote(f"{generation}/requirements.txt"))
+    write_text(generation / "bin" / "gb10-fork", script, 0o755)
+    if bytecode:
+        _compile(python, packages)
+
+
+def _compile(python: str, packages: Path) -> None:
+    """Users cannot write bytecode here. The base Python compiles it, so that root runs no package's .pth file."""
+    try:
+        run([python, "-I", "-S", "-m", "compileall", "-qq", "-j0", "-x", "/tests/", packages])
+    except CommandFailure as error:
+        # Status 1 is a file that is not valid Python, such as a template, which many wheels hold.
+        if error.status != 1:
+            raise

@@ -1,0 +1,69 @@
+"""Proving a generation: its smoke test runs as the build account, in an empty environment, with a time limit."""
+
+import grp
+import inspect
+import json
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import IO
+
+from .. import process_tree
+from ..diagnosis.api import diagnose_file
+from ..errors import Failure
+from ..files import Json, tail
+from ..processes import CLEAN_ENV, as_account
+from . import smoke_main
+
+# On Jetson boards the GPU's device files belong to these.
+GPU_GROUPS = ("video", "render")
+# Read now: the build account cannot open the archive that Ansible runs us from.
+MAIN_SOURCE = inspect.getsource(smoke_main)
+
+
+def prove(generation: Path, smoke: Json, gpu: Json, log: Path) -> Json:
+    """Return the result, or raise. Without `gpu["required"]` only the imports are tried, and nothing is proven."""
+    groups = [group.gr_gid for group in grp.getgrall() if group.gr_name in GPU_GROUPS]
+    started = time.monotonic()
+    with log.open("wb") as output:
+        ending = as_account(lambda: _run(generation, smoke, gpu, output), groups)
+    if ending == "timeout":
+        raise Failure(
+            f"The smoke test of {generation} did not end in {smoke['timeout']} s.",
+            "Check that the GPU answers and that memory is free, or raise gb10_smoke_timeout.",
+            detail=tail(log, limit=1000),
+            log=str(log),
+        )
+    if ending != "passed":
+        failure = diagnose_file(log).failure(f"The smoke test of {generation} {ending}.", str(log))
+        failure.detail = failure.detail or tail(log, limit=1000)
+        raise failure
+    last_line = "".join(tail(log).splitlines()[-1:])[:300]
+    return {"proven": gpu["required"], "seconds": round(time.monotonic() - started, 1), "last_line": last_line}
+
+
+def _run(generation: Path, smoke: Json, gpu: Json, output: IO[bytes]) -> str:
+    with tempfile.TemporaryDirectory(prefix="gb10-smoke-") as scratch:
+        folder = Path(scratch)
+        main, script, receipt = folder / "main.py", folder / "smoke.py", folder / "passed"
+        main.write_text(MAIN_SOURCE)
+        script.write_text(smoke["script"])
+        job = [smoke["imports"], str(script) if gpu["required"] else "", gpu["capability"], str(receipt)]
+        process = subprocess.Popen(
+            [generation / "bin" / "python", "-I", "-B", "-u", "-X", "faulthandler", main, json.dumps(job)],
+            env={**CLEAN_ENV, "HOME": scratch, "TMPDIR": scratch, **gpu["env"], process_tree.MARKER: scratch},
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+        )
+        try:
+            status = process.wait(smoke["timeout"])
+        except subprocess.TimeoutExpired:
+            return "timeout"
+        finally:
+            process_tree.stop(folder, grace=1)
+        if status:
+            return f"exited with status {status}" if status > 0 else f"was killed by signal {-status}"
+        return "passed" if receipt.exists() else "left before its end"

@@ -1,0 +1,170 @@
+"""What a step may use: its box, the ledger, the store, and calls to the box."""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ansible import constants
+from ansible.errors import AnsibleConnectionFailure, AnsibleError
+from ansible.utils.display import Display
+
+from ..module_utils.errors import Failure
+from ..module_utils.files import SCHEMA, Json
+from ..module_utils.layout import Layout
+from ..module_utils.network import redact
+from ..module_utils.processes import failure_of
+from . import text, variables
+from .box import Box
+from .ledger import Ledger
+from .needs import Need, need_of
+from .planner import Work
+from .store import Store
+
+COLOURS = {"failure": constants.COLOR_ERROR, "warning": constants.COLOR_WARN}
+
+
+class Context:
+    box: Box
+
+    def __init__(self, action: Any, task_vars: Json) -> None:
+        self._action = action
+        self.task_vars = dict(task_vars)
+        self.host = str(task_vars["inventory_hostname"])
+        self.ledger = Ledger(Path(constants.DEFAULT_LOCAL_TMP, "gb10"))
+        self.check_mode: bool = action._task.check_mode
+        self.changed = False
+
+    @cached_property
+    def variables(self) -> variables.Variables:
+        return variables.Variables(self._action._templar, self.task_vars)
+
+    def set_platform(self, platform: Json) -> None:
+        self.task_vars["gb10_platform"] = platform
+        del self.variables
+
+    @cached_property
+    def network(self) -> Json:
+        return variables.network(self.variables)
+
+    @property
+    def store(self) -> Store:
+        return self.ledger.store(self.box)
+
+    @property
+    def strategy(self) -> str:
+        return str(self._action._task.get_play().strategy)
+
+    def fleet(self) -> dict[str, Box]:
+        return self.ledger.boxes(map(str, self.task_vars["ansible_play_batch"])) | {self.host: self.box}
+
+    def search_path(self) -> list[Path]:
+        """Where a relative path on the controller is looked up."""
+        folders = (self.task_vars.get("inventory_dir"), self.task_vars.get("playbook_dir"))
+        return [*(Path(str(folder)) for folder in folders if folder), Path.cwd()]
+
+    def given_work(self, *actions: str) -> list[tuple[Work, Need]]:
+        """The plan's work for this box that is still to do."""
+        mine = [work for work in self.ledger.plan() if work.worker == self.host and work.action in actions]
+        needs = [(work, need_of(self.box, work.recipe, self.store)) for work in mine if self.box.is_live]
+        return [(work, need) for work, need in needs if need.key == work.key and work.key not in self.box.failed_work]
+
+    def say(self, kind: str, line: str, **data: Any) -> None:
+        """Show a line now, and give programs the same as an event."""
+        Display().display(redact(line), color=COLOURS.get(kind))
+        if path := self.box.settings["event_log"]:
+            event = {"schema": SCHEMA, "event": kind, "time": time.time(), "host": self.host, "text": line, **data}
+            with Path(path).expanduser().open("ab", buffering=0) as log:
+                log.write(f"{redact(json.dumps(event))}\n".encode())
+
+    def say_failure(self, recipe: str, failure: Json) -> None:
+        self.say("failure", text.failure(f"{self.host} {recipe}".strip(), failure), recipe=recipe, failure=failure)
+
+    @contextmanager
+    def attempting(self, recipe: str, work: Work | None = None) -> Iterator[None]:
+        """A failure in this block ends the recipe, for all who wait for `work` or else on this box alone."""
+        if work and work.key not in self.box.begun:
+            self.box.begun.append(work.key)
+        try:
+            yield
+        except (Failure, OSError) as error:
+            self.record(error if isinstance(error, Failure) else failure_of(error), recipe, work)
+
+    def record(self, failure: Failure, recipe: str, work: Work | None = None) -> None:
+        if work:
+            failure.log = failure.log and f"{self.host}:{failure.log}"
+            self.box.failed_work[work.key] = failure.to_dict()
+        else:
+            self.box.fail(recipe, failure)
+        self.say_failure(recipe, failure.to_dict())
+
+    def call(self, module: str, **arguments: Any) -> Json:
+        """Run one of the collection's modules on the box."""
+        result = self._action._execute_module(f"gb10.wheels.{module}", arguments, task_vars=self.task_vars)
+        if result.get("failed"):
+            raise failure_in(result)
+        self.changed |= bool(result.get("changed"))
+        return dict(variables.plain(result))
+
+    def call_in_root(self, module: str, **arguments: Any) -> Json:
+        return self.call(module, root=self.box.settings["root"], **arguments)
+
+    def install(self, packages: list[str]) -> None:
+        """Install those of these apt packages that the box lacked when it was inspected."""
+        if lacking := self.box.lacks(packages):
+            options = {name: self.box.settings[f"apt_{name}"] for name in ("allow_upgrades", "lock_timeout")}
+            self.call("apt_packages", network=self.network, packages=lacking, **options)
+            self.box.facts["packages"] += f" {' '.join(lacking)}"
+
+    def call_without_sudo(self, module: str, **arguments: Any) -> Json:
+        self._action._connection.set_become_plugin(None)
+        return self.call(module, **arguments)
+
+    def send(
+        self, files: Sequence[Json], path_of: Callable[[Json], Path], lacking: Sequence[str] | None = None
+    ) -> None:
+        """Put into the box's cache those of `files` that it lacks."""
+        if lacking is None:
+            lacking = self.call_in_root("wheel_cache", files=files)["lacking"]
+        if not (paths := [(file, path_of(file)) for file in files if file["sha256"] in lacking]):
+            return
+        folder = self._action._make_tmp_path()
+        try:
+            with _transferring(f"to {self.host}"):
+                # Named by hash, since scp and sftp read some characters of a file name as their own.
+                uploads = {
+                    file["sha256"]: self._action._transfer_file(str(path), f"{folder}/{file['sha256']}")
+                    for file, path in paths
+                }
+            self.call_in_root("wheel_cache", files=[file for file, _ in paths], uploads=uploads)
+        finally:
+            self._action._remove_tmp_path(folder, force=True)
+
+    def fetch(self, wheel: Json, target: Path) -> None:
+        """Copy a wheel from the box's cache. It is streamed, where the fetch module would hold it in memory."""
+        source = Layout(self.box.settings["root"]).wheel(wheel["sha256"], wheel["file"])
+        with _transferring(f"from {self.host}"):
+            self._action._connection.fetch_file(str(source), str(target))
+
+
+@contextmanager
+def _transferring(direction: str) -> Iterator[None]:
+    try:
+        yield
+    except AnsibleConnectionFailure:
+        raise
+    except AnsibleError as error:
+        raise Failure(
+            f"Could not copy a file {direction}.", "Check that both disks have room.", detail=str(error)
+        ) from error
+
+
+def failure_in(result: Mapping[str, Any]) -> Failure:
+    """The failure of a module: its own, or what Python or sudo printed instead."""
+    if "failure" in result:
+        return Failure(**variables.plain(result["failure"]))
+    output = f"{result.get('module_stdout', '')}\n{result.get('module_stderr', '')}".strip()
+    return Failure(redact(str(result.get("msg", "A task failed."))), detail=redact(output)[-1500:])

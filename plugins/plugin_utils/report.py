@@ -1,0 +1,85 @@
+"""A run's result as data: the document of docs/reports.md."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from operator import itemgetter
+
+from ..module_utils.errors import Failure
+from ..module_utils.files import SCHEMA, Json
+from . import text
+from .box import Box
+from .planner import Work
+
+BAD = ("failed", "unreachable")
+
+
+def compose(operation: str, boxes: Mapping[str, Box], works: Sequence[Work]) -> Json:
+    results = [_result(box, name) for box in boxes.values() for name in box.settings["recipes"]]
+    summaries = [_summary(box) for box in boxes.values()]
+    return {
+        "schema": SCHEMA,
+        "operation": operation,
+        "ok": all(box.is_live for box in boxes.values()) and not any(row["status"] in BAD for row in results),
+        "boxes": summaries,
+        "plan": [asdict(work) for work in works],
+        "results": results,
+        "differences": list(differences(summaries, results)),
+    }
+
+
+def _summary(box: Box) -> Json:
+    return {
+        "host": box.host,
+        "platform": box.platform,
+        "gpu": box.gpu.get("name", ""),
+        "driver": box.gpu.get("driver", ""),
+        "kernel": box.facts.get("kernel", ""),
+        "toolkit": box.platform["toolkit"] if box.cuda_home else "",
+        "unreachable": box.unreachable,
+        "problems": box.problems,
+        "warnings": box.warnings,
+    }
+
+
+def _result(box: Box, name: str) -> Json:
+    environment = box.facts.get("environments", {}).get(name, {})
+    result = {
+        "host": box.host,
+        "recipe": name,
+        **{key: environment.get(key, "") for key in ("path", "generation", "lock")},
+        "wheels": environment.get("wheels", []),
+        "note": "",
+        "artifact": None,
+        "smoke": None,
+        "job": box.facts.get("jobs", {}).get(name),
+        "failure": None,
+        **(box.results.get(name) or _unfinished(box)),
+    }
+    notes = [result["note"], result["failure"]["cause"] if result["failure"] else ""]
+    if result["status"] == "unproven":
+        notes.insert(0, text.NOT_PROVEN)
+    return result | {"note": "; ".join(filter(None, notes))}
+
+
+def _unfinished(box: Box) -> Json:
+    if box.unreachable:
+        failure = Failure(box.unreachable, "Check that the box is on, and that ssh reaches it.")
+        return {"status": "unreachable", "failure": failure.to_dict()}
+    return {"status": "failed", "failure": box.problems[0] if box.problems else Failure("It was not done.").to_dict()}
+
+
+def differences(summaries: Sequence[Json], results: Sequence[Json]) -> Iterator[Json]:
+    """Each box that departs from the most common driver, kernel, toolkit or lock."""
+    seen = [box for box in summaries if box["kernel"]]
+    for what in ("driver", "kernel", "toolkit"):
+        yield from _outliers(what, seen, itemgetter(what))
+    for recipe in dict.fromkeys(row["recipe"] for row in results):
+        installed = [row for row in results if row["recipe"] == recipe and row["lock"]]
+        yield from _outliers(f"{recipe} lock", installed, lambda row: row["lock"][:12])
+
+
+def _outliers(what: str, items: Sequence[Json], value_of: Callable[[Json], str]) -> Iterator[Json]:
+    for usual, _ in Counter(map(value_of, items)).most_common(1):
+        for item in (item for item in items if value_of(item) != usual):
+            yield {"host": item["host"], "what": what, "value": value_of(item), "usual": usual}

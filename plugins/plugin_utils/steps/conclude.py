@@ -1,0 +1,52 @@
+"""The last steps: the report, and each box's verdict."""
+
+from ...module_utils.build.job_state import ACTIVE
+from ...module_utils.files import Json
+from .. import planner, text
+from .. import report as reports
+from ..box import Box
+from ..context import Context
+
+
+def report(context: Context, operation: str) -> Json:
+    """For the whole fleet, once."""
+    boxes = context.fleet()
+    works = context.ledger.plan() if operation in ("provision", "plan") else []
+    for work in works:
+        for box in (boxes[host] for host in work.hosts if work.recipe in boxes[host].open_recipes()):
+            box.results[work.recipe] = _left_waiting(work, boxes, operation)
+    for box in boxes.values():
+        context.ledger.save(box)
+    document = reports.compose(operation, boxes, works)
+    lines = [text.report(document["results"])]
+    lines += [f"{box.host}: {warning}" for box in boxes.values() for warning in box.warnings]
+    lines += [
+        f"{odd['host']} differs: its {odd['what']} is {odd['value'] or 'missing'}, not {odd['usual'] or 'missing'}."
+        for odd in document["differences"]
+    ]
+    context.say("report", "\n".join(lines), report=document)
+    return {"report": document, "ansible_stats": {"data": {"gb10": document}, "per_host": False, "aggregate": False}}
+
+
+def _left_waiting(work: planner.Work, boxes: dict[str, Box], operation: str) -> Json:
+    if failure := work.failure or (work.worker and planner.outcome(work, boxes[work.worker])):
+        return {"status": "failed", "failure": failure}
+    if operation == "plan":
+        return {"status": "planned"}
+    job = boxes[work.worker].facts["jobs"].get(work.recipe, {}) if work.worker else {}
+    if job.get("artifact") == work.key and job["state"] in ACTIVE:
+        return {"status": "building", "note": f"on {work.worker}: {text.progress(job)}", "job": job}
+    return {}
+
+
+def verdict(context: Context) -> Json:
+    """Ansible exits 0 after rescued failures, so this is what makes a bad run fail."""
+    box = context.box
+    if box.unreachable:
+        return {"unreachable": True, "msg": box.unreachable}
+    document = reports.compose("", {box.host: box}, [])
+    if document["ok"]:
+        return {}
+    failures = box.problems or [row["failure"] | row for row in document["results"] if row["status"] in reports.BAD]
+    lines = [f"{found.get('recipe', box.host)}: {found['cause']} {found['fix']}".strip() for found in failures]
+    return {"failed": True, "msg": "\n".join(lines)}

@@ -1,0 +1,2 @@
+---
+_apt_deps_packages: "{{ lookup('gb10.wheels.setting', 'base_apt') }}"

@@ -1,0 +1,3 @@
+---
+# meta/argument_specs.yml describes each.
+gb10_cudnn_version: 9.20.0.48
