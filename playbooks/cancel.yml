@@ -7,4 +7,5 @@
   gather_facts: false
   roles:
     - role: gb10.wheels.lifecycle
-      _lifecycle_operation: cancel
+      vars:
+        _lifecycle_operation: cancel

@@ -7,4 +7,5 @@
   gather_facts: false
   roles:
     - role: gb10.wheels.lifecycle
-      _lifecycle_operation: clean
+      vars:
+        _lifecycle_operation: clean
