@@ -14,13 +14,17 @@ PREFIX = re.compile(
 
 # A tool says what is wrong.
 ERRORS = (
-    r"[:)] (?:fatal |catastrophic |internal compiler )?error(?: ?#?[\w-]+)?: ",
+    r"[:)] (?:fatal |catastrophic |internal compiler )?error: ",
+    r": error #[\w-]+: ",
     r": error : ",
     r"^(?:nvcc|ptxas|nvlink|fatbinary)\b.{0,300}\b(?:fatal|error) +: ",
-    r"^(?:fatal )?error(?:\[\w+\])?: ",
+    r"^(?:fatal )?error: ",
+    r"^error\[\w+\]: ",
     r"^ERROR(?::| ) ?\S",
     r"^FATAL: ",
     r"^LLVM ERROR: ",
+    r"^CUDA error\b.{0,300}: ",
+    r"^thread .{1,100} panicked at ",
     r"^Error(?: in \w+)?: ",
     r": (?:Fatal error|Error): ",
     r"^CMake Error\b",
@@ -63,6 +67,8 @@ RECOVERIES = (
 )
 # After one of these no line is a recovery: jobs that ran beside the failed one still print their successes.
 POINTS_OF_NO_RETURN = (r"^FAILED: (?!Build did NOT)", r"make(?:\[\d+\])?: \*\*\* \[")
+# In a failed build, a framework's warning that it has no GPU explains nothing: builds import it without one.
+FAILED_BUILDS = (*POINTS_OF_NO_RETURN, r"Build did NOT complete")
 
 # A tool says only that something under it failed. One stands in as the first error when there is no better line.
 ECHOES = (
@@ -70,7 +76,8 @@ ECHOES = (
     r"^ninja: build stopped",
     r"make(?:\[\d+\])?: \*\*\* \[",
     r"^ERROR: .{0,2000} failed: \((?:Exit|Killed|Segm|Abort)",
-    r"^ERROR: (?:Build did NOT|An error occurred during the fetch|Failed (?:building|to build)|Exception:$)",
+    r"^ERROR: (?:\S+ )?An error occurred during the fetch",
+    r"^ERROR: (?:Build did NOT|Failed (?:building|to build)|Exception:$)",
     r"^ERROR: (?:Could not build wheels|Command errored out|failed to (?:solve|build)|process )",
     r"^(?:ERROR|Error): .{0,300}non-zero (?:exit|code)",
     r"^error: (?:subprocess-exited|metadata-generation|failed-wheel|legacy-install|command .{0,300} failed)",

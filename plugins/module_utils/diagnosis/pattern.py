@@ -1,9 +1,15 @@
-"""A regular expression for one line, with the plain text that lets a scan skip most of a log."""
+"""A regular expression for one line, and what it tells in advance about the text that it can match.
+
+Trying hundreds of expressions on each line of a large log would take hours. So a pattern is tried only in a block
+that holds its words, and there only on lines that hold its longest plain text.
+"""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cache
 
-TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\{[\d,]+\}|.")
+TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\{[\d,]+\}|\((?:\?:|\?P<\w+>|\?)?|.")
 ONLY_LETTERS = bytes(byte if chr(byte).isalpha() and byte < 128 else ord(" ") for byte in range(256))
 
 
@@ -11,34 +17,61 @@ def words_of(text: str) -> set[bytes]:
     return set(text.encode().translate(ONLY_LETTERS).split())
 
 
-def required_literals(source: str) -> list[str]:
-    """The runs of plain text outside any group. Every match holds all of them."""
-    runs = [""]
-    depth = 0
-    for token in TOKEN.findall(source):
-        depth += (token == "(") - (token == ")")
-        if token == "|" and not depth:
-            raise ValueError(f"Make each alternative a pattern of its own: {source}")
-        if token[0] in "?*{":
-            runs[-1] = runs[-1][:-1]
-        if depth or token[0] in ").^$[+?*{" or (token[0] == "\\" and token[1].isalnum()):
-            runs.append("")
+@dataclass
+class Branch:
+    """Every match of one alternative holds all its literals, and matches a branch of each of its groups."""
+
+    literals: list[str] = field(default_factory=lambda: [""])
+    groups: list[list["Branch"]] = field(default_factory=list)
+    words: set[bytes] = field(default_factory=set)
+
+    def is_possible(self, vocabulary: bytes) -> bool:
+        return all(word in vocabulary for word in self.words) and all(
+            any(branch.is_possible(vocabulary) for branch in group) for group in self.groups
+        )
+
+
+def _branches(tokens: Iterator[str]) -> list[Branch]:
+    """Read to the end of the group."""
+    branches = [Branch()]
+    previous = ""
+    for token in tokens:
+        branch = branches[-1]
+        if token == ")":
+            break
+        if token == "|":
+            branches.append(Branch())
+        elif token[0] == "(":
+            group = _branches(tokens)
+            branch.groups.append([Branch()] if token == "(?" else group)  # a lookaround or a flag promises nothing
+            branch.literals.append("")
+        elif token[0] in "?*{":
+            if previous.startswith("("):
+                branch.groups.pop()
+            branch.literals[-1:] = [branch.literals[-1][:-1], ""]
+        elif token[0] in ".^$[+" or (token[0] == "\\" and token[1].isalnum()):
+            branch.literals.append("")
         else:
-            runs[-1] += token[-1]
-    return [run for run in runs if run]
+            branch.literals[-1] += token[-1]
+        previous = token
+    for branch in branches:
+        branch.words = words_of(" ".join(branch.literals))
+    return branches
 
 
 class LinePattern:
     def __init__(self, source: str) -> None:
-        self.source = source
-        self.needle = max(required_literals(source), key=len)
-        self._words = sorted(words_of(" ".join(required_literals(source))), key=len, reverse=True)
+        self._source = source
+        self._branch, *others = _branches(iter(TOKEN.findall(source)))
+        self.needle = max(self._branch.literals, key=len)
+        if others or not self.needle:
+            raise ValueError(f"A pattern needs plain text that all its alternatives share: {source}")
 
     def is_possible(self, vocabulary: bytes) -> bool:
-        return all(word in vocabulary for word in self._words)
+        return self._branch.is_possible(vocabulary)
 
     def search(self, line: str) -> re.Match[str] | None:
-        return re.search(self.source, line) if self.needle in line else None
+        return re.search(self._source, line) if self.needle in line else None
 
 
 @cache

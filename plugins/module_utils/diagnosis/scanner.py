@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from .lines import ECHOES, ERRORS, PASSING_ERRORS, POINTS_OF_NO_RETURN, RECOVERIES
+from .lines import ECHOES, ERRORS, FAILED_BUILDS, PASSING_ERRORS, POINTS_OF_NO_RETURN, RECOVERIES
 from .model import Cause, Diagnosis
 from .pattern import line_pattern
-from .signature import Signature
+from .signature import Rank, Signature
 from .table import SIGNATURES
 from .window import Hit, Window, windows
 
@@ -81,15 +81,18 @@ def scan(blocks: Iterable[str]) -> Diagnosis:
     passing_error = Watch(PASSING_ERRORS, lambda line: True, passing=True)
     echo = Watch(ECHOES, lambda line: True, passing=True)
     no_return = Watch(POINTS_OF_NO_RETURN, lambda line: True)
+    failed_build = Watch(FAILED_BUILDS, lambda line: True)
     tail: list[str] = []
     for window in windows(blocks):
         no_return.look(window, None)
         recovered_at = _last_recovery(window, no_return.seen)
-        for watch in (*known.values(), error, passing_error, echo):
+        for watch in (*known.values(), error, passing_error, echo, failed_build):
             watch.look(window, recovered_at)
         tail = window.tail()
 
     found = [(signature, watch.seen) for signature, watch in known.items() if watch.seen]
+    if failed_build.seen:
+        found = [(kind, seen) for kind, seen in found if not (kind.warns and kind.rank == Rank.SYMPTOM)]
     found.sort(key=lambda pair: (pair[0].rank, pair[1].position))
     known_errors = [seen for signature, seen in found if not signature.warns]
     first = _earliest([error.seen, passing_error.seen, *known_errors]) or echo.seen

@@ -11,7 +11,7 @@ class Rank(IntEnum):
     ROOT = 0  # makes other errors happen, even ones that are printed before it
     PLAIN = 1
     SYMPTOM = 2  # true, but another cause in the same log explains it
-    LAST = 3  # the closing words of a message whose earlier lines may say more
+    LAST = 3  # closing words, where any earlier line says more
 
 
 @dataclass(frozen=True)

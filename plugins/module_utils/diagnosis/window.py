@@ -15,7 +15,7 @@ LINES_AFTER = 6
 LONGEST_WARNING = 40
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 CMAKE_WARNING = re.compile(r"CMake (?:Deprecation )?Warning")
-NVCC_WARNING = re.compile(r"\(\d+\): (?:warning|remark)")
+COMPILER_WARNING = re.compile(r"\d\)?: (?:warning|remark|note)")
 
 
 def _without_prefix(line: str) -> str:
@@ -73,7 +73,7 @@ class Window:
             return False
         for distance, line in enumerate(reversed(self._preceding(start, LONGEST_WARNING))):
             if _indent(line) < indent:
-                if CMAKE_WARNING.match(line.lstrip()) or (distance == 0 and NVCC_WARNING.search(line)):
+                if CMAKE_WARNING.match(line.lstrip()) or (distance == 0 and COMPILER_WARNING.search(line)):
                     return True
                 indent = _indent(line)
         return False

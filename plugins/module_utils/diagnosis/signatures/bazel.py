@@ -4,6 +4,13 @@ from ..signature import Rank, Signature
 
 SIGNATURES = (
     Signature(
+        "jax_flags",
+        (r"^error: JAX rule (?P<rule>R\d+): (?P<reason>.{1,600}) Fix: (?P<remedy>.{1,600})",),
+        "JAX's build flags break rule {rule}: {reason}",
+        "{remedy}",
+        Rank.ROOT,
+    ),
+    Signature(
         "llvm_checksum",
         (r"llvm.{0,2000}Checksum was \w+.{0,3} but wanted", r"Checksum was (?:00b1077e|3f986184)"),
         "GitHub served the LLVM archive with other bytes than the source pins.",
@@ -20,6 +27,12 @@ SIGNATURES = (
         "Take `--clang_path`, `clang_local` and compiler variables out of `gb10_<recipe>_flags`, so that the hermetic"
         " toolchain is used.",
         Rank.ROOT,
+    ),
+    Signature(
+        "clang_flags_reached_gcc",
+        (r"unrecognized command.line option .-(?:-cuda-|Qunused-arguments|fcolor-diagnostics)",),
+        "The build gave clang's flags to GCC. Bazel's CUDA rules support only clang as the host compiler.",
+        "Take `CC` and other compiler settings out of `gb10_<recipe>_flags`.",
     ),
     Signature(
         "clang_gpu_arch",

@@ -175,6 +175,7 @@ SIGNATURES = (
             r"sh: \d+: (?P<name>[\w+./-]{1,200}): not found$",
             r"env: .?(?P<name>\b[\w+.-]{1,60}).?: No such file or directory",
             r"make(?:\[\d+\])?: (?P<name>[\w+.-]{1,60}): (?:No such file or directory|Command not found)",
+            r"execvp\((?P<name>[\w+./-]{1,300}), \.\.\.\).: No such file",
             r"error: command .(?P<name>[\w+./-]{1,200}). failed: No such file",
         ),
         "The program {name} is not installed, or not on the step's PATH.",

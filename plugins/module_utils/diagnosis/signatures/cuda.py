@@ -86,6 +86,7 @@ SIGNATURES = (
         "host_compiler_too_new",
         (
             r"unsupported (?:GNU|clang) version",
+            r"No supported gcc/g\+\+ host compiler found",
             r"error.{0,80}\b(?:_Nonnull|_Nullable|_Null_unspecified|__is_bitwise_cloneable|__builtin_is_cpp_trivially_relocatable)\b",
         ),
         "The host compiler is newer than this nvcc supports.",
@@ -152,6 +153,7 @@ SIGNATURES = (
             r"No such file or directory: \S*nvcc\b",
             r"No CMAKE_CUDA_COMPILER could be found",
             r"Failed to find nvcc",
+            r"^Compiler: CMAKE_CUDA_COMPILER-NOTFOUND",
             r"Could not find .?nvcc",
             r"CUDA_HOME environment variable is not set",
             r"^ValueError: CUDA not found",

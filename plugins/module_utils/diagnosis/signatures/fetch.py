@@ -143,7 +143,8 @@ SIGNATURES = (
         "network",
         (
             r"Connection (?:timed out|refused|reset)",
-            r"(?:Failed|Couldn.t|Could not) (?:to )?connect to ",
+            r"Failed to connect to \S+ port ",
+            r"Could(?: not|n.t) connect to (?:server|\S+:\d)",
             r"Network is unreachable",
             r"No route to host",
             r"(?:[Rr]ead|[Cc]onnect|[Oo]peration) timed out",

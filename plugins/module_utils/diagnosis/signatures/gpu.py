@@ -28,9 +28,10 @@ SIGNATURES = (
     ),
     Signature(
         "ptx_invalid",
-        (r"CUDA_ERROR_INVALID_PTX", r"a PTX JIT compilation failed"),
+        (r"(?:failed with .|: )CUDA_ERROR_INVALID_PTX", r"a PTX JIT compilation failed$"),
         "The wheel has no machine code for this GPU, and the driver could not compile its PTX.",
         "Set `gb10_<recipe>_origin` to `build`.",
+        warns=True,
     ),
     Signature(
         "ptx_only",
@@ -40,6 +41,12 @@ SIGNATURES = (
         Rank.SYMPTOM,
         passing=True,
         warns=True,
+    ),
+    Signature(
+        "xla_too_old",
+        (r"PTX version [\d.]+ does not support target",),
+        "The compiler inside the framework is older than this GPU.",
+        "Choose a newer version of the framework, or set `gb10_<recipe>_origin` to `build`.",
     ),
     Signature(
         "nvrtc_too_old",
@@ -106,6 +113,7 @@ SIGNATURES = (
             r"lib(?:cu(?:dnn|dart|blas|fft|rand|solver|sparse|pti|file)|nccl|nv(?:rtc|JitLink|shmem))"
             r"\w*\.so[\d.]*: cannot open shared object",
             r"Cannot load cudnn shared library",
+            r"^Paddle cannot load cuDNN",
             r"The third-party dynamic library \(",
             r"Unable to load cu\w+\. Is it installed",
             r"Unable to load any of \{libcudnn",
@@ -191,11 +199,21 @@ SIGNATURES = (
             r"Could not satisfy device specification",
             r"not compiled with CUDA",
             r"Cannot use GPU because",
+            r"^This \w+ was built without CUDA",
+            r"^run_check\(\) did not use the GPU",
         ),
         "The framework has no GPU backend: a CPU build is installed, or the GPU part did not start.",
         "Read the first error, check the wheel with `gb10-wheels verify`, and keep CPU builds out of "
         "`gb10_<recipe>_packages`.",
         Rank.SYMPTOM,
+    ),
+    Signature(
+        "gpu_not_seen",
+        (r"^(?P<framework>JAX|Paddle|TensorFlow) sees no GPU",),
+        "{framework} does not see the box's GPU.",
+        "Check `nvidia-smi` and `CUDA_VISIBLE_DEVICES`, and read the log's earlier lines for a library that did not "
+        "load.",
+        Rank.LAST,
     ),
     Signature(
         "wrong_result",
@@ -259,7 +277,10 @@ SIGNATURES = (
     ),
     Signature(
         "library_missing",
-        (r"(?P<library>lib[\w+.-]{1,80}): cannot open shared object file",),
+        (
+            r"(?P<library>lib[\w+.-]{1,80}): cannot open shared object file",
+            r"required library .(?P<library>lib[\w+.-]{1,80}). could not be located",
+        ),
         "The library {library} is not installed, or not on the loader's path.",
         "Add its package to the recipe's `run.apt`, or to `build.apt` if a build needs it.",
     ),

@@ -25,6 +25,9 @@ WARNING: Download from https://mirror.example/a.tar.gz failed: GET returned 404 
 error.cc:1:2: warning: #warning "error: No space left on device" [-Wcpp]
 g++ -Werror -Wno-error=unused -c error.cc -o error_codes.o
 ptxas warning : Value of threads per SM for entry k is out of range
+a.cc:9:3: warning: enumeration value 'CUDA_ERROR_INVALID_PTX' not handled in switch
+  switch (CUDA_ERROR_OUT_OF_MEMORY) {
+Failed to open connection to "system" message bus: Failed to connect to socket /run/dbus/system_bus_socket
 copying jax/errors.py -> build/lib/jax
 E0000 00:00:1.1 7 cuda_dnn.cc:8] Unable to register cuDNN factory: one has already been registered
 nvidia-cusparselt-cu13 0.8.1 is not supported on this platform
@@ -80,6 +83,16 @@ def test_the_edges_of_blocks_do_not_matter(monkeypatch, block):
     ("log", "causes", "first_error"),
     [
         ("", [], None),
+        (
+            "ERROR: /http.bzl:1:4: An error occurred during the fetch of repository 'a':\nError in fail: x",
+            [],
+            "Error in fail: x",
+        ),
+        (
+            f"I0000 a.cc:1] Could not find cuda drivers on your machine\n{UNKNOWN}\nERROR: Build did NOT complete",
+            [],
+            UNKNOWN,
+        ),
         (
             f"ERROR: /w/BUILD:1:1: Compiling a.cc failed: (Exit 1)\n{UNKNOWN}\nERROR: Build did NOT complete",
             [],

@@ -5,7 +5,7 @@ import pytest
 import yaml
 from ansible_collections.gb10.wheels.plugins.module_utils.diagnosis import lines
 from ansible_collections.gb10.wheels.plugins.module_utils.diagnosis.api import diagnose_text
-from ansible_collections.gb10.wheels.plugins.module_utils.diagnosis.pattern import LinePattern, required_literals
+from ansible_collections.gb10.wheels.plugins.module_utils.diagnosis.pattern import LinePattern
 from ansible_collections.gb10.wheels.plugins.module_utils.diagnosis.table import SIGNATURES
 
 from tests.support import troubleshooting
@@ -34,15 +34,21 @@ def test_each_pattern_can_be_searched_for_and_fills_its_texts():
 
 
 @pytest.mark.parametrize(
-    ("source", "literals"),
+    ("source", "needle", "matching", "ruled_out"),
     [
-        (r"^a b\.c$", ["a b.c"]),
-        (r"colou?r x* y+ z{0,2}!", ["colo", "r ", " y", " ", "!"]),
-        (r"a(?:b|(c\)))?d[(\]|]\d\(e", ["a", "d", "(e"]),
+        (r"^ab c\.d$", "ab c.d", "ab c.d", "ab c"),
+        (r"colou?r x* y+z{0,2}", "colo", "color  y", "color"),
+        (r"ab(?:c|(d\)))?[(\]|]\d", "ab", "ab|1", "ac"),
+        (r"no (?:file|(?P<x>big|small) one)", "no ", "no small one", "no small"),
+        (r"no (?!way)(?i:file)", "no ", "no FILE", "file"),
     ],
 )
-def test_required_literals(source, literals):
-    assert required_literals(source) == literals
+def test_a_block_is_skipped_only_if_it_cannot_match(source, needle, matching, ruled_out):
+    pattern = LinePattern(source)
+    assert pattern.needle == needle
+    assert pattern.search(matching)
+    assert pattern.is_possible(matching.encode())
+    assert not pattern.is_possible(ruled_out.encode())
 
 
 def test_a_bare_alternative_is_refused_since_the_scan_would_miss_one_side():
