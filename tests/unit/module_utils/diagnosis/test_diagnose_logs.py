@@ -145,12 +145,12 @@ def test_start_leaves_out_an_earlier_attempt(tmp_path, pack):
 
 def test_memory_does_not_grow_with_the_log(tmp_path, monkeypatch):
     monkeypatch.setattr(reader, "BLOCK", 1 << 16)
-    (tmp_path / "log").write_bytes(b"x" * 8_000_000 + f"\n{KILLED}".encode())
+    (tmp_path / "log").write_bytes(b"x" * 4_000_000 + f"\n{KILLED}".encode())
     diagnose_text(FAILED)
     tracemalloc.start()
     try:
         assert ids(diagnose_file(tmp_path / "log")) == ["out_of_memory"]
-        assert tracemalloc.get_traced_memory()[1] < 3_000_000
+        assert tracemalloc.get_traced_memory()[1] < 2_500_000
     finally:
         tracemalloc.stop()
 

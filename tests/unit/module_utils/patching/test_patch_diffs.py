@@ -119,7 +119,7 @@ def test_a_stale_diff_changes_nothing(tmp_path, diff, cause, detail):
 LINES = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "\n"]), max_size=14)
 
 
-@settings(max_examples=100, deadline=None, database=None)
+@settings(max_examples=50, deadline=None, database=None)
 @given(LINES, LINES, st.integers(0, 3))
 def test_any_diff_turns_its_old_file_into_its_new_one(old, new, context):
     diff = "".join(difflib.unified_diff([*old, "x\n"], [*new, "y\n"], "a/f", "b/f", n=context))

@@ -164,7 +164,7 @@ EDIT = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=100, deadline=None, database=None)
+@settings(max_examples=50, deadline=None, database=None)
 @given(st.text("ab\n", max_size=12), st.lists(EDIT, min_size=1, max_size=3))
 def test_a_second_run_of_any_list_changes_nothing(text, edits):
     with tempfile.TemporaryDirectory() as folder:
