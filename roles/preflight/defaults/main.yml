@@ -29,3 +29,8 @@ gb10_wheelhouse: ""
 gb10_network_env: {}
 gb10_nvidia_pins: []
 gb10_event_log: ""
+
+# A recent sudo allows pipelining, which saves several round trips on each call.
+ansible_pipelining: true
+# Discovery costs calls, and can pick a Python that lacks apt's packages.
+ansible_python_interpreter: /usr/bin/python3

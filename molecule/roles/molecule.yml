@@ -1,0 +1,3 @@
+---
+scenario:
+  test_sequence: [destroy, create, check, converge, idempotence, verify, destroy]
