@@ -26,7 +26,7 @@ def apply_patches(root: Path, patches: Sequence[Patch], check: bool = False) -> 
             tree = Tree(root)
             record = Record(tree)
             results = _apply_all(tree, patches, record)
-            if check or not tree.changes():
+            if check or all(result.status != "applied" for result in results):
                 return results
             if not _is_settled(tree, patches, record):
                 for patch, result in zip(patches, results, strict=True):

@@ -143,6 +143,13 @@ def test_patches_that_hide_their_own_traces_are_remembered_until_the_tree_is_res
             assert (tmp_path / "f").read_text() == after
 
 
+def test_a_patch_that_undoes_another_is_reported_once(tmp_path):
+    (tmp_path / "f").write_text("a")
+    there_and_back = patches({"find": "a", "replace": "b"}, {"find": "b", "replace": "a"})
+    for status in ("applied", "already applied"):
+        assert statuses(tmp_path, there_and_back) == [status] * 2
+
+
 def test_the_record_outlives_another_list_on_the_same_file(tmp_path):
     (tmp_path / "f").write_text("a x")
     chain = patches({"find": "a", "replace": "b"}, {"find": "b", "replace": "c"})
