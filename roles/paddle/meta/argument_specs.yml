@@ -52,6 +52,9 @@ argument_specs:
         description: Further packages, installed and locked with the wheels.
         type: list
         elements: str
+      gb10_paddle_disk_gb:
+        description: The free disk, in GiB, that a box needs in order to be given the build.
+        type: float
   recipe:
     short_description: Add PaddlePaddle's recipe to a run
     options: *options

@@ -151,9 +151,6 @@ _paddle_env:
   CMAKE_C_COMPILER_LAUNCHER: ""
   CMAKE_CXX_COMPILER_LAUNCHER: ""
   CMAKE_CUDA_COMPILER_LAUNCHER: ""
-  # A stalled submodule update fails and is retried, where it would hang.
-  GIT_HTTP_LOW_SPEED_LIMIT: "1000"
-  GIT_HTTP_LOW_SPEED_TIME: "30"
 
 _paddle_run_env:
   # GPU memory is the system's memory, so take it only as it is needed.

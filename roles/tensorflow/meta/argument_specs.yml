@@ -77,6 +77,9 @@ argument_specs:
         description: Further packages, installed and locked with the wheels.
         type: list
         elements: str
+      gb10_tensorflow_disk_gb:
+        description: The free disk, in GiB, that a box needs in order to be given the build.
+        type: float
   recipe:
     short_description: Add TensorFlow's recipe to a run
     options: *options

@@ -1,0 +1,5 @@
+---
+boxes:
+  builder: {flavour: warm}
+mounts:
+  /mnt/standins: ../../tests/standins
