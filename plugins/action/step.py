@@ -10,6 +10,7 @@ from ..module_utils.errors import Failure
 from ..module_utils.files import Json
 from ..plugin_utils import settings
 from ..plugin_utils.context import Context
+from ..plugin_utils.report import silence_of
 from ..plugin_utils.steps import acquire, conclude, deploy, lifecycle, survey
 from ..plugin_utils.variables import plain
 
@@ -44,11 +45,12 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             result = step(context, **arguments)
         except AnsibleConnectionFailure as error:
             context.box.unreachable = " ".join(str(error).split())
-            context.say("failure", f"{context.host} is unreachable: {context.box.unreachable}")
+            line = f"{context.host} is unreachable: {context.box.unreachable}"
+            context.say("failure", line, failure=silence_of(context.box))
         except Failure as failure:
             if step in CONTROLLER_STEPS:
                 return {"failed": True, "msg": str(failure)}
             context.box.problems.append(failure.to_dict())
             context.say_failure("", failure.to_dict())
         context.ledger.save(context.box)
-        return {"changed": context.changed, **result}
+        return {"changed": context.changed, **({"events": context.events} if context.events else {}), **result}

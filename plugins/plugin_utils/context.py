@@ -19,6 +19,7 @@ from ..module_utils.network import redact
 from ..module_utils.processes import failure_of
 from . import text, variables
 from .box import Box
+from .documents import redacted
 from .ledger import Ledger
 from .needs import Need, need_of
 from .planner import Work
@@ -37,6 +38,7 @@ class Context:
         self.ledger = Ledger(Path(constants.DEFAULT_LOCAL_TMP, "gb10"))
         self.check_mode: bool = action._task.check_mode
         self.changed = False
+        self.events: list[Json] = []
 
     @cached_property
     def variables(self) -> variables.Variables:
@@ -75,10 +77,20 @@ class Context:
     def say(self, kind: str, line: str, **data: Any) -> None:
         """Show a line now, and give programs the same as an event."""
         Display().display(redact(line), color=COLOURS.get(kind))
-        if path := self.box.settings["event_log"]:
-            event = {"schema": SCHEMA, "event": kind, "time": time.time(), "host": self.host, "text": line, **data}
+        self.emit(kind, line, **data)
+
+    def emit(self, kind: str, line: str, **data: Any) -> None:
+        """Add an event of docs/reports.md to the logs now, and to the task's result."""
+        common = {"schema": SCHEMA, "event": kind, "time": time.time(), "host": self.host, "recipe": "", "text": line}
+        event = redacted(common | data)
+        if kind == "progress":
+            # Hours of polling would swell the result.
+            self.events = [old for old in self.events if (old["event"], old["recipe"]) != (kind, event["recipe"])]
+        self.events.append(event)
+        # The Python API has a log of its own, so that the user's is written too.
+        for path in filter(None, (self.box.settings["event_log"], self.task_vars.get("_gb10_api_events"))):
             with Path(path).expanduser().open("ab", buffering=0) as log:
-                log.write(f"{redact(json.dumps(event))}\n".encode())
+                log.write(f"{json.dumps(event)}\n".encode())
 
     def say_failure(self, recipe: str, failure: Json) -> None:
         self.say("failure", text.failure(f"{self.host} {recipe}".strip(), failure), recipe=recipe, failure=failure)

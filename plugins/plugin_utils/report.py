@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from datetime import UTC, datetime
 from operator import itemgetter
 
 from ..module_utils.errors import Failure
 from ..module_utils.files import SCHEMA, Json
 from . import text
 from .box import Box
+from .documents import redacted
 from .planner import Work
 
 BAD = ("failed", "unreachable")
@@ -17,15 +19,17 @@ BAD = ("failed", "unreachable")
 def compose(operation: str, boxes: Mapping[str, Box], works: Sequence[Work]) -> Json:
     results = [_result(box, name) for box in boxes.values() for name in box.settings["recipes"]]
     summaries = [_summary(box) for box in boxes.values()]
-    return {
+    document = {
         "schema": SCHEMA,
         "operation": operation,
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "ok": all(box.is_live for box in boxes.values()) and not any(row["status"] in BAD for row in results),
         "boxes": summaries,
         "plan": [asdict(work) for work in works],
         "results": results,
         "differences": list(differences(summaries, results)),
     }
+    return dict(redacted(document))
 
 
 def _summary(box: Box) -> Json:
@@ -49,6 +53,7 @@ def _result(box: Box, name: str) -> Json:
         "recipe": name,
         **{key: environment.get(key, "") for key in ("path", "generation", "lock")},
         "wheels": environment.get("wheels", []),
+        "versions": dict(file.split("-")[:2] for file in environment.get("wheels", [])),
         "note": "",
         "artifact": None,
         "smoke": None,
@@ -62,11 +67,41 @@ def _result(box: Box, name: str) -> Json:
     return result | {"note": "; ".join(filter(None, notes))}
 
 
+def artifact_summary(manifest: Json) -> Json:
+    return {
+        "id": manifest["artifact"],
+        "origin": manifest["origin"],
+        "build_seconds": manifest.get("build", {}).get("seconds"),
+        "verdicts": {wheel["file"]: wheel["verdict"] for wheel in manifest["wheels"]},
+        "architectures": sorted(
+            {
+                arch
+                for wheel in manifest["wheels"]
+                for library in wheel["libraries"]
+                for arch in library["architectures"]
+            }
+        ),
+    }
+
+
+def silence_of(box: Box) -> Json:
+    unknown = "Host key verification failed" in box.unreachable
+    fix = "Log in once with ssh, to check its key." if unknown else "Check that the box is on, and that ssh reaches it."
+    return Failure(box.unreachable, fix).to_dict()
+
+
 def _unfinished(box: Box) -> Json:
     if box.unreachable:
-        failure = Failure(box.unreachable, "Check that the box is on, and that ssh reaches it.")
-        return {"status": "unreachable", "failure": failure.to_dict()}
+        return {"status": "unreachable", "failure": silence_of(box)}
     return {"status": "failed", "failure": box.problems[0] if box.problems else Failure("It was not done.").to_dict()}
+
+
+def remarks(document: Json) -> list[str]:
+    """The lines that follow the table."""
+    return [f"{box['host']}: {warning}" for box in document["boxes"] for warning in box["warnings"]] + [
+        f"{odd['host']} differs: its {odd['what']} is {odd['value'] or 'missing'}, not {odd['usual'] or 'missing'}."
+        for odd in document["differences"]
+    ]
 
 
 def differences(summaries: Sequence[Json], results: Sequence[Json]) -> Iterator[Json]:

@@ -28,6 +28,13 @@ def _store(value: Any, where: str) -> str:
     return str(Path(fields.text(value, where) or data / "gb10-wheels" / "store").expanduser().resolve())
 
 
+def _output_file(value: Any, where: str) -> str:
+    path = Path(name := fields.text(value, where)).expanduser()
+    if name and (path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK)):
+        fields.refuse(value, where, "a file in a folder of the controller that you can write")
+    return name
+
+
 def _python(value: Any, where: str) -> str:
     return str(value) if value == "" or str(value).startswith("/") else fields.python_version(value, where)
 
@@ -69,7 +76,8 @@ READERS: dict[str, fields.Reader] = {
     "apt_allow_upgrades": fields.flag,
     "apt_lock_timeout": fields.whole,
     "clean": fields.words(fields.choice("workspaces", "caches", "generations", "everything")),
-    "event_log": fields.text,
+    "event_log": _output_file,
+    "report_html": _output_file,
 }
 
 

@@ -36,6 +36,11 @@ class Store:
         whole = all((self._artifact(artifact) / wheel["file"]).is_file() for wheel in manifest.get("wheels", []))
         return manifest if whole else {}
 
+    def manifests(self) -> list[Json]:
+        """Those of all whole artifacts, newest first."""
+        found = (self.manifest(path.name) for path in (self.path / "artifacts").glob("[!.]*"))
+        return sorted(filter(None, found), key=lambda manifest: manifest["created"], reverse=True)
+
     def publish(self, manifest: Json, fetch: Callable[[Json, Path], None]) -> None:
         """Have `fetch` write each wheel, then publish them at once. The first writer wins."""
         artifact = manifest["artifact"]

@@ -1,7 +1,8 @@
 """What people read during a run."""
 
 import textwrap
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from ..module_utils.files import Json
 from .planner import Work
@@ -30,9 +31,11 @@ def _duration(minutes: float) -> str:
     return f"{minutes / 60:.1f} h" if minutes >= 90 else f"{minutes:.0f} min"
 
 
-def _action(work: Work) -> str:
+def action(work: Work) -> str:
     if work.action in ("pin", "build"):
-        return f"build, about {_duration(work.minutes)} and {work.disk_gb:g} GiB, on {work.worker or 'no box: see below'}"
+        return (
+            f"build, about {_duration(work.minutes)} and {work.disk_gb:g} GiB, on {work.worker or 'no box: see below'}"
+        )
     if work.action == "download":
         cost = work.fallback
         otherwise = cost and f"; if unfit, build: about {_duration(cost['minutes'])} and {cost['disk_gb']:g} GiB"
@@ -41,19 +44,27 @@ def _action(work: Work) -> str:
 
 
 def plan(works: Sequence[Work]) -> str:
-    rows = [(work.recipe, hosts(work.hosts), _action(work)) for work in works]
+    rows = [(work.recipe, hosts(work.hosts), action(work)) for work in works]
     reasons = [f"{work.recipe} is built because: {work.reason}" for work in works if work.reason and work.minutes]
     return "\n".join([table(("RECIPE", "FOR", "PLAN"), rows), *reasons])
 
 
+def clock(seconds: int) -> str:
+    return f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
+def tally(statuses: Iterable[str]) -> str:
+    return ", ".join(f"{count} {status}" for status, count in Counter(statuses).most_common())
+
+
 def progress(job: Json) -> str:
-    clock = f"{job['seconds'] // 3600}:{job['seconds'] // 60 % 60:02}:{job['seconds'] % 60:02}"
+    elapsed = clock(job["seconds"])
     if job["state"] == "queued":
         return f"queued, waiting for {job['waiting_for']}"
     if job["state"] != "running":
-        return f"build {job['state']} after {clock}"
+        return f"build {job['state']} after {elapsed}"
     percent = "" if job["percent"] is None else f" {job['percent']}%"
-    return f"step {job['steps_done'] + 1}/{job['steps']} {job['step']}{percent}, {clock} elapsed, {job['jobs']} jobs"
+    return f"step {job['steps_done'] + 1}/{job['steps']} {job['step']}{percent}, {elapsed} elapsed, {job['jobs']} jobs"
 
 
 def report(results: Sequence[Json]) -> str:

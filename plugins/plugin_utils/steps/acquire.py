@@ -1,6 +1,5 @@
 """Steps that fill the store: downloads, pins of moving sources, and builds."""
 
-import json
 import time
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,9 +10,10 @@ from ansible.errors import AnsibleConnectionFailure
 from ...module_utils.build.job_state import ACTIVE
 from ...module_utils.errors import Failure
 from ...module_utils.files import Json, sha256_of
-from ...module_utils.network import check_hash, redact
+from ...module_utils.network import check_hash
 from .. import identity, local_sources, text
 from ..context import Context, failure_in
+from ..documents import redacted
 from ..needs import Need
 from ..planner import Work
 
@@ -42,7 +42,7 @@ def _download(context: Context, work: Work) -> None:
         _publish(context, work, {"artifact": artifact, "origin": origin, "wheels": answer["wheels"]})
         context.store.set_pin(work.key, {"artifact": artifact}, stale)
     elif recipe["origin"] == "auto":
-        context.store.set_pin(work.key, {"refusal": json.loads(redact(json.dumps(answer["refusal"])))}, stale)
+        context.store.set_pin(work.key, {"refusal": redacted(answer["refusal"])}, stale)
     else:
         raise Failure(**answer["refusal"])
 
@@ -74,7 +74,7 @@ def _acquire(context: Context, work: Work, **origin: Any) -> Json:
 def _publish(context: Context, work: Work, manifest: Json) -> None:
     created = datetime.now(UTC).isoformat(timespec="seconds")
     manifest |= {"recipe": work.recipe, "platform": context.box.platform, "created": created}
-    context.store.publish(json.loads(redact(json.dumps(manifest))), context.fetch)
+    context.store.publish(redacted(manifest), context.fetch)
     for wheel in manifest["wheels"]:
         line = f"{context.host} {work.recipe}: {wheel['file']} is {wheel['verdict']}"
         context.say("stage", line, recipe=work.recipe, stage="store")

@@ -1,11 +1,13 @@
 """The last steps: the report, and each box's verdict."""
 
 from ...module_utils.build.job_state import ACTIVE
+from ...module_utils.errors import Failure
 from ...module_utils.files import Json
-from .. import planner, text
+from .. import html_report, planner, text
 from .. import report as reports
 from ..box import Box
 from ..context import Context
+from ..store import Store
 
 
 def report(context: Context, operation: str) -> Json:
@@ -18,14 +20,26 @@ def report(context: Context, operation: str) -> Json:
     for box in boxes.values():
         context.ledger.save(box)
     document = reports.compose(operation, boxes, works)
-    lines = [text.report(document["results"])]
-    lines += [f"{box.host}: {warning}" for box in boxes.values() for warning in box.warnings]
-    lines += [
-        f"{odd['host']} differs: its {odd['what']} is {odd['value'] or 'missing'}, not {odd['usual'] or 'missing'}."
-        for odd in document["differences"]
-    ]
-    context.say("report", "\n".join(lines), report=document)
-    return {"report": document, "ansible_stats": {"data": {"gb10": document}, "per_host": False, "aggregate": False}}
+    _add_artifacts(document["results"], context.store)
+    lines = [text.report(document["results"]), *reports.remarks(document)]
+    context.say("report", "\n".join(lines), host="", report=document)
+    result = {"report": document, "ansible_stats": {"data": {"gb10": document}, "per_host": False, "aggregate": False}}
+    try:
+        if path := context.box.settings["report_html"]:
+            html_report.write(document, path)
+    except Failure as failure:
+        result |= {"failed": True, "msg": str(failure)}
+    return result
+
+
+def _add_artifacts(results: list[Json], store: Store) -> None:
+    """Describe the wheels of environments that this run did not deploy, if the store knows them."""
+    lacking = [row for row in results if row["lock"] and not row["artifact"]]
+    manifests = store.manifests() if lacking else []
+    for row in lacking:
+        hashes = {wheel["sha256"] for wheel in store.lock(row["lock"]).get("wheels", [])}
+        holding = (found for found in manifests if hashes and hashes <= {wheel["sha256"] for wheel in found["wheels"]})
+        row["artifact"] = next(map(reports.artifact_summary, holding), None)
 
 
 def _left_waiting(work: planner.Work, boxes: dict[str, Box], operation: str) -> Json:

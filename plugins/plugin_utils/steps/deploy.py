@@ -8,6 +8,7 @@ from ...module_utils.files import Json
 from .. import identity
 from ..context import Context
 from ..needs import Need, need_of
+from ..report import artifact_summary
 
 
 def lock(context: Context) -> Json:
@@ -60,24 +61,7 @@ def _deploy(context: Context, name: str, need: Need) -> None:
         answer = call()
     box.facts["environments"][name] = answer["current"]
     box.results[name] = {
-        "artifact": _summary(need.manifest),
+        "artifact": artifact_summary(need.manifest),
         **{key: answer[key] for key in ("status", "note", "smoke") if key in answer},
     }
     context.say("result", f"{context.host} {name}: {answer['status']}", recipe=name, status=answer["status"])
-
-
-def _summary(manifest: Json) -> Json:
-    return {
-        "id": manifest["artifact"],
-        "origin": manifest["origin"],
-        "build_seconds": manifest.get("build", {}).get("seconds"),
-        "verdicts": {wheel["file"]: wheel["verdict"] for wheel in manifest["wheels"]},
-        "architectures": sorted(
-            {
-                arch
-                for wheel in manifest["wheels"]
-                for library in wheel["libraries"]
-                for arch in library["architectures"]
-            }
-        ),
-    }

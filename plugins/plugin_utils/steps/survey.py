@@ -21,6 +21,9 @@ def inspect(context: Context) -> Json:
     """Start the box's ledger with one call, and name the bundled recipes that are still to be added."""
     values, problems = settings.read(context.variables)
     box = context.box = Box(context.host, values)
+    context.emit(
+        "start", f"{box.host}: inspecting", recipes=list(context.task_vars.get("_gb10_only") or values["recipes"])
+    )
     try:
         box.facts = _facts(context, problems)
         fitness.describe(box)
@@ -142,11 +145,10 @@ def plan(context: Context, first: bool = False) -> Json:
     known = {(work.action, work.key) for work in earlier}
     news = [work for work in works if first or (work.action == "build" and (work.action, work.key) not in known)]
     if news:
-        context.say("plan", text.plan(news), plan=[vars(work) for work in news])
+        context.say("plan", text.plan(news), host="", plan=[vars(work) for work in news])
     for work in (work for work in news if work.failure):
-        context.say(
-            "failure", text.failure(text.hosts(work.hosts), work.failure), recipe=work.recipe, failure=work.failure
-        )
+        line = text.failure(text.hosts(work.hosts), work.failure)
+        context.say("failure", line, host="", recipe=work.recipe, failure=work.failure)
 
     todo = [work for work in works if not work.failure]
     unprepared = sorted({host for work in todo for host in work.hosts if not boxes[host].is_prepared})

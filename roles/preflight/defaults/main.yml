@@ -29,6 +29,7 @@ gb10_wheelhouse: ""
 gb10_network_env: {}
 gb10_nvidia_pins: []
 gb10_event_log: ""
+gb10_report_html: ""
 
 # A recent sudo allows pipelining, which saves several round trips on each call.
 ansible_pipelining: true

@@ -121,6 +121,10 @@ argument_specs:
         type: list
         elements: str
         default: []
+      gb10_report_html:
+        description: A file on the controller, to which the report is written as a web page.
+        type: str
+        default: ""
       gb10_event_log:
         description: A file on the controller, to which each event of a run is added as a line of JSON.
         type: str
