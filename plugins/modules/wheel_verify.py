@@ -152,7 +152,8 @@ def main() -> None:
     except Failure as failure:
         module.fail_json(msg=str(failure), failure=failure.to_dict())
     else:
-        if refusals := [str(report.refusal()) for report in verification.wheels if not report.accepted]:
+        refused = [report for report in verification.wheels if not report.accepted]
+        if refusals := [f"{report.wheel} is refused as {report.verdict}. {report.refusal()}" for report in refused]:
             module.fail_json(msg="\n".join(refusals), **verification.to_dict())
         module.exit_json(changed=False, **verification.to_dict())
 

@@ -6,13 +6,15 @@ import hashlib
 import io
 from collections.abc import Iterator, Mapping
 from email.parser import HeaderParser
+from itertools import islice
 from typing import Protocol
 
-from .archive import normal_path
+from .archive import MAX_MEMBERS, normal_path
 from .inventory import Corrupt, Metadata
 
-_LARGEST_RECORD = 128 << 20
-_LARGEST_METADATA = 16 << 20
+_LARGEST_FILE = 128 << 20
+_LONGEST_HEADERS = 2 << 20
+_LONGEST_TAG = 256
 _HASHES = hashlib.algorithms_guaranteed - {"md5", "sha1", "shake_128", "shake_256"}
 
 
@@ -32,14 +34,15 @@ def find_dist_info(files: Files) -> str:
 
 def read_metadata(files: Files, folder: str) -> Metadata:
     core, wheel = (
-        HeaderParser().parsestr(_text(files, f"{folder}/{name}", _LARGEST_METADATA)) for name in ("METADATA", "WHEEL")
+        HeaderParser().parsestr(_open(files, f"{folder}/{name}").read(_LONGEST_HEADERS))
+        for name in ("METADATA", "WHEEL")
     )
     if not core["Name"] or not core["Version"]:
         raise Corrupt("bad_metadata", f"{folder}/METADATA states no name or no version.")
     return Metadata(
         name=core["Name"].strip(),
         version=core["Version"].strip(),
-        tags=[tag.strip() for tag in wheel.get_all("Tag", [])],
+        tags=[tag.strip() for tag in wheel.get_all("Tag", []) if len(tag) < _LONGEST_TAG],
         requires=core.get_all("Requires-Dist", []),
         requires_python=core.get("Requires-Python", ""),
     )
@@ -47,7 +50,7 @@ def read_metadata(files: Files, folder: str) -> Metadata:
 
 def read_record(files: Files, folder: str) -> dict[str, str]:
     """By path, its hash as `algorithm=digest`, or nothing."""
-    rows = csv.reader(io.StringIO(_text(files, f"{folder}/RECORD", _LARGEST_RECORD), newline=""))
+    rows = csv.reader(islice(_open(files, f"{folder}/RECORD"), 2 * MAX_MEMBERS))
     try:
         # Some build tools do not quote a comma in a path.
         return {normal_path(",".join(row[:-2])): row[-2] for row in rows if len(row) >= 3}
@@ -70,9 +73,9 @@ class RecordedHash:
         return expected == base64.urlsafe_b64encode(digest).decode().rstrip("=") or expected == digest.hex()
 
 
-def _text(files: Files, name: str, limit: int) -> str:
+def _open(files: Files, name: str) -> io.TextIOWrapper:
     if name not in files.sizes:
         raise Corrupt("bad_metadata", f"{name} is missing.")
-    if files.sizes[name] > limit:
-        raise Corrupt("over_limit", f"{name} is larger than {limit >> 20} MiB.")
-    return b"".join(files.chunks(name)).decode("utf-8-sig", errors="replace")
+    if files.sizes[name] > _LARGEST_FILE:
+        raise Corrupt("over_limit", f"{name} is larger than {_LARGEST_FILE >> 20} MiB.")
+    return io.TextIOWrapper(io.BytesIO(b"".join(files.chunks(name))), "utf-8-sig", errors="replace")

@@ -92,8 +92,9 @@ class Driver:
         return self._child.stdout.readline().decode(errors="replace").strip() if ready else ""
 
     def close(self) -> None:
-        self._child.kill()
-        self._child.communicate()
+        if self._child.returncode is None:
+            self._child.kill()
+            self._child.communicate()
 
 
 def cross_check(files: Files, inventory: Inventory, target: Target) -> tuple[dict[str, Any], list[Finding]]:

@@ -16,6 +16,7 @@ _ENTRY = struct.Struct("<H2xIQ8xHHI8xQ")
 _KINDS: dict[int, Kind] = {1: "compute", 2: "sm", 8: "lto"}
 _EXACT_ARCH, _FAMILY = 0x100000, 0x200000
 _LARGEST_ENTRY_HEADER = 1 << 20
+_MOST_TARGETS = 256
 _LARGEST_EMPTY_CUBIN = 8192
 
 _PTX_HEADER = re.compile(rb"^\s*\.version\s+(\d{1,3})\.(\d{1,3})\s.*?\.target\s+sm_(\d{2,3})([af]?)", re.M | re.S)
@@ -57,13 +58,13 @@ def _is_entry(header: bytes) -> bool:
 
 
 def _read_entries(cursor: Cursor, end: int) -> tuple[Fatbin, int]:
-    images = set()
+    images: set[Image] = set()
     empty = True
     entries = 0
     while cursor.position < end and entries <= MAX_HEADERS:
         entries += 1
         header = cursor.peek(_ENTRY.size)
-        if not _is_entry(header):
+        if not _is_entry(header) or len(images) > _MOST_TARGETS:
             return Fatbin(frozenset()), entries
         number, header_size, payload_size, minor, major, arch, flags = _ENTRY.unpack(header)
         if cursor.position + header_size + payload_size > end:

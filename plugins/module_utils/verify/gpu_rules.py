@@ -136,13 +136,14 @@ class GpuJudge:
         return [(binary, "jit" if self._links_ir else "dead") for binary, status in judged + loose if status == "ir"]
 
     def _check_dead(self, arch: int) -> Iterator[Finding]:
+        partial = self.verdict(arch) == "partial"
         for binary in (binary for binary, status in self._deciding(arch) if status == "dead"):
             code, why, fix = self._why_dead(binary, arch)
             cause = f"{binary.path} will not run on sm_{arch}: {why}"
             reason = reason_for(binary.path, self._expectations.may_be_dead)
-            if reason and self.verdict(arch) == "partial":
+            if reason and partial:
                 yield Finding("dead_library_allowed", "info", f"{cause} (allowed: {reason}).")
-            elif self.verdict(arch) == "partial":
+            elif partial:
                 yield Finding(code, "error", f"{cause}.", f"{fix[:-1]}; if it is never used, name it in may_be_dead.")
             else:
                 yield Finding(code, "error", f"{cause}.", fix)

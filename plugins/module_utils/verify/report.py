@@ -70,7 +70,7 @@ class WheelReport:
         """Why a wheel that is not accepted was refused. Further errors are in `detail`."""
         first, *others = self.errors
         detail = "\n".join(other.message for other in others)
-        return Failure(f"{self.wheel} is refused ({self.verdict}): {first.message}", first.fix, detail=detail)
+        return Failure(first.message, first.fix, detail=detail)
 
     def to_dict(self) -> dict[str, Any]:
         return {

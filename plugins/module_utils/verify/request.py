@@ -88,7 +88,8 @@ class Request:
         if not archs:
             archs, cuda = _local_gpus()
         python = python_version(dist_infos[0]) if dist_infos else None
-        target = local_target(archs, python or "{}.{}".format(*sys.version_info), cuda)
+        running = "{}.{}".format(*sys.version_info) + ("t" if "t" in sys.abiflags else "")
+        target = local_target(archs, python or running, cuda)
         machine = normal_machine(self.machine) if self.machine else None
         if self.gpus and not dist_infos:
             target = replace(SPARK, archs=archs, machine="aarch64" if _ARM_ONLY & set(archs) else target.machine)
@@ -101,7 +102,7 @@ class Request:
 
 def _minor(version: str) -> str:
     """3.12.3 is 3.12, and CUDA 13 is 13.0."""
-    return ".".join([*version.strip().split("."), "0"][:2]) if version != "3" else version
+    return ".".join([*version.strip().split("."), "0"][:2])
 
 
 def _local_gpus() -> tuple[tuple[int, ...], str]:

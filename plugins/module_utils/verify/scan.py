@@ -19,7 +19,7 @@ from .fatbin import cubin_image, find_fatbins, ptx_image
 from .inventory import Binary, Corrupt, Fatbin, Inventory
 
 MAX_THREADS = 4
-MAX_DISTINCT_FATBINS = 10_000
+MAX_DISTINCT_FATBINS = 2_000
 
 
 class _Cancelled(Exception):

@@ -14,9 +14,9 @@ from ..errors import Failure
 _VERSION = r"\d{1,3}\.\d{1,3}"
 _FORMS = {
     "machine": ("aarch64|x86_64|ppc64le", "aarch64 or x86_64"),
-    "python": (r"3\.\d{1,2}t?", "3.12"),
+    "python": (r"3\.([6-9]|[1-9]\d)t?", "3.12"),
     "cuda": (r"[1-9]\d\.\d", "13.0"),
-    "glibc": (r"2\.\d{1,2}", "2.39"),
+    "glibc": (r"2\.\d\d", "2.39"),
     "glibcxx": (rf"{_VERSION}(\.\d+)?", "3.4.33"),
     "cxxabi": (rf"{_VERSION}(\.\d+)?", "1.3.15"),
 }

@@ -87,7 +87,7 @@ def test_options_excuse_what_they_name(command, tmp_path):
 
 @pytest.mark.parametrize(
     ("option", "named"),
-    [("--gpu=potato", "potato"), ("--python=3", "python"), ("--cuda=new", "cuda"), ("--machine=z80", "z80")],
+    [("--gpu=potato", "potato"), ("--python=3.1", "python"), ("--cuda=new", "cuda"), ("--machine=z80", "z80")],
 )
 def test_an_option_that_cannot_be_used(command, tmp_path, option, named):
     status, output = command(make_wheel(tmp_path, {}), "--gpu=121", option)
@@ -133,7 +133,7 @@ def test_what_in_a_venv_will_not_run(command, tmp_path):
 
 @pytest.mark.parametrize(("changed", "verdict"), [("k.py", "native"), ("k.so", "corrupt")])
 def test_files_changed_since_they_were_installed(tmp_path, changed, verdict):
-    (install(tmp_path, "good", {"k.so": LIVE, "k.py": b""}) / changed).write_bytes(b"other")
+    (install(tmp_path, "good", {"k.so": LIVE, "k.py": b""}) / changed).write_bytes(elf(b"patched"))
     (report,) = verify(tmp_path, gpus="GB10", machine="aarch64").wheels
     assert report.verdict == verdict
     assert changed in report.findings[0].message

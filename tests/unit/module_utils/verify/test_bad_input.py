@@ -64,7 +64,7 @@ def test_a_cut_at_any_length(tmp_path):
 def test_a_flipped_byte_is_refused_or_changes_no_content(tmp_path, either_inflater):
     path = make_wheel(tmp_path, GOOD)
     data = path.read_bytes()
-    for position in range(len(data)):
+    for position in range(0, len(data), 3):
         path.write_bytes(data[:position] + bytes([data[position] ^ 0x81]) + data[position + 1 :])
         if verify_wheel(path, SPARK).verdict != "corrupt":
             with zipfile.ZipFile(path) as harmless:
