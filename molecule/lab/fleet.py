@@ -86,6 +86,8 @@ class Lab:
             "ansible_user": "spark",
             "ansible_python_interpreter": "/usr/bin/python3",
             "ansible_ssh_private_key_file": str(key),
+            # Emulated boxes on a busy machine take long to answer.
+            "ansible_timeout": 120,
             "ansible_ssh_common_args": " ".join(SSH_OPTIONS),
         }
         hosts = {box.name: {"ansible_port": box.port} for box in self}
