@@ -1,0 +1,9 @@
+---
+- name: Read the inventory
+  ansible.builtin.import_playbook: _inventory.yml
+
+- name: Fill the store for boxes that reach no index
+  hosts: "{{ lookup('gb10.wheels.boxes') }}"
+  gather_facts: false
+  roles:
+    - gb10.wheels.fill

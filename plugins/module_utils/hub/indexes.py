@@ -1,0 +1,56 @@
+"""What the hub serves: for each environment a simple index (PEP 503) of exactly its wheels."""
+
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+from urllib.parse import quote
+
+from packaging.utils import canonicalize_name
+
+from ..files import Json, read_json, remove, update_text, write_json
+from ..layout import Layout, check_file_name
+from .client import file_path
+
+
+class Indexes:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.public = layout.hub / "public"
+
+    def unserved(self, files: Sequence[Json]) -> list[Json]:
+        return [file for file in files if not (self.public / file_path(file)).is_file()]
+
+    def holds(self, name: str, files: Sequence[Json]) -> bool:
+        return read_json(self._contents(name)).get("files") == list(files) and not self.unserved(files)
+
+    def publish(self, name: str, files: Sequence[Json]) -> None:
+        """Each file must be served already, or be in the box's cache."""
+        for file in self.unserved(files):
+            served = self.public / file_path(file)
+            served.parent.mkdir(parents=True, exist_ok=True)
+            served.hardlink_to(self.layout.wheel(file["sha256"], file["file"]))
+        simple = self._contents(name).with_name("simple")
+        projects = {str(canonicalize_name(file["name"])): file for file in files}
+        for project, file in projects.items():
+            link = f"../../../{quote(file_path(file))}#sha256={file['sha256']}"
+            _write_page(simple / check_file_name(project), {file["file"]: link})
+        _write_page(simple, {project: f"{project}/" for project in sorted(projects)})
+        for stale in (path for path in simple.iterdir() if path.is_dir() and path.name not in projects):
+            remove(stale)
+        write_json(self._contents(name), {"files": list(files)})
+
+    def tidy(self) -> None:
+        """List the indexes on the front page, and drop the files that none of them names."""
+        contents = sorted(self.public.glob("*/contents.json"))
+        _write_page(self.public, {path.parent.name: f"{path.parent.name}/simple/" for path in contents})
+        named = {self.public / file_path(file) for path in contents for file in read_json(path)["files"]}
+        for folder in set(self.public.glob("files/*")) - {path.parent for path in named}:
+            remove(folder)
+
+    def _contents(self, name: str) -> Path:
+        return self.public / check_file_name(name) / "contents.json"
+
+
+def _write_page(folder: Path, links: dict[str, str]) -> None:
+    anchors = "".join(f'<a href="{escape(link)}">{escape(label)}</a><br>\n' for label, link in links.items())
+    update_text(folder / "index.html", f"<!DOCTYPE html>\n<html><body>\n{anchors}</body></html>\n")
