@@ -11,7 +11,7 @@ from ..module_utils.files import Json
 from ..plugin_utils import settings
 from ..plugin_utils.context import Context
 from ..plugin_utils.report import silence_of
-from ..plugin_utils.steps import acquire, conclude, deploy, lifecycle, survey
+from ..plugin_utils.steps import acquire, bundle, conclude, deploy, lifecycle, survey
 from ..plugin_utils.variables import plain
 
 BOX_STEPS: tuple[Callable[..., Json], ...] = (
@@ -19,9 +19,15 @@ BOX_STEPS: tuple[Callable[..., Json], ...] = (
     *(acquire.download, acquire.pin, acquire.stage_build, acquire.record_failure, acquire.await_builds),
     *(deploy.lock, deploy.deploy),
     *(lifecycle.status, lifecycle.cancel, lifecycle.audit, lifecycle.rollback, lifecycle.clean),
+    bundle.gather_evidence,
 )
 # These make no call to a box. What goes wrong in them is the controller's fault, and ends the run.
-CONTROLLER_STEPS: tuple[Callable[..., Json], ...] = (survey.plan, conclude.report, conclude.verdict)
+CONTROLLER_STEPS: tuple[Callable[..., Json], ...] = (
+    survey.plan,
+    conclude.report,
+    conclude.verdict,
+    bundle.write_bundle,
+)
 STEPS = {step.__name__: step for step in (*BOX_STEPS, *CONTROLLER_STEPS)}
 
 # Ansible imports this file before it forks, so the argument specs are read once and not in every task.

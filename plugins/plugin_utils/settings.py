@@ -78,6 +78,7 @@ READERS: dict[str, fields.Reader] = {
     "clean": fields.words(fields.choice("workspaces", "caches", "generations", "everything")),
     "event_log": _output_file,
     "report_html": _output_file,
+    "bundle": _output_file,
 }
 
 

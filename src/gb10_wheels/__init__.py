@@ -1,0 +1,42 @@
+"""Provision DGX Spark fleets, and judge wheels, from Python. See docs/python-api.md."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
+
+if TYPE_CHECKING:
+    from .fleet import audit, bundle, cancel, clean, plan, provision, rollback, status
+    from .results import Event, Report, Result, Stopped
+    from .verification import Verification, WheelReport, verify
+
+__all__ = [
+    "Event",
+    "Failure",
+    "Report",
+    "Result",
+    "Stopped",
+    "Verification",
+    "WheelReport",
+    "audit",
+    "bundle",
+    "cancel",
+    "clean",
+    "plan",
+    "provision",
+    "rollback",
+    "status",
+    "verify",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Import on first use, so that verifying a wheel does not wait for ansible-runner."""
+        for module in ("results", "verification", "fleet") if name in __all__ else ():
+            if hasattr(source := importlib.import_module(f".{module}", __name__), name):
+                return getattr(source, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -4,6 +4,7 @@ import argparse
 import importlib
 import pkgutil
 import sys
+import textwrap
 from collections.abc import Sequence
 
 from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
@@ -11,14 +12,31 @@ from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
 from . import commands
 
 UNUSABLE_INPUT = 2
+EPILOG = """\
+examples:
+  gb10-wheels provision                   set up the box that you are on
+  gb10-wheels provision -i sparks.ini -K  set up a fleet
+  gb10-wheels verify some.whl --gpu gb10  tell whether a wheel will run on a Spark
+
+Exit status: 0 good, 1 the check or run failed, 2 the input could not be used."""
+
+
+class _Version(argparse.Action):
+    """argparse's own would have every command wait for the look-up."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(parser.prog, importlib.import_module("importlib.metadata").version("gb10-wheels"))
+        parser.exit()
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="gb10-wheels",
         description="GPU wheels for DGX Spark fleets.",
-        epilog="Exit status: 0 good, 1 the check or run failed, 2 the input could not be used.",
+        epilog=EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(subparsers)
@@ -31,4 +49,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(arguments.run(arguments))
     except Failure as failure:
         print(f"gb10-wheels: {failure}", file=sys.stderr)
+        if failure.detail:
+            print(textwrap.indent(failure.detail, "    | "), file=sys.stderr)
         return UNUSABLE_INPUT

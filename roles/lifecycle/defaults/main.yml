@@ -4,6 +4,7 @@ gb10_clean:
   - workspaces
   - caches
   - generations
+gb10_bundle: ""
 
 # A recent sudo allows pipelining, which saves several round trips on each call.
 ansible_pipelining: true

@@ -13,3 +13,7 @@ argument_specs:
           - workspaces
           - caches
           - generations
+      gb10_bundle:
+        description: The file on the controller that the bundle playbook writes.
+        type: str
+        default: ""

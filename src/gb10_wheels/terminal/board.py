@@ -1,0 +1,135 @@
+"""A run as a table of boxes and recipes, kept up to date from its events."""
+
+import re
+from dataclasses import dataclass
+
+from rich import box
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from ansible_collections.gb10.wheels.plugins.plugin_utils.text import clock, tally
+
+from ..results import Event, Job, Report, Result, Work
+
+STYLES = {
+    "proven": "bold green",
+    "unproven": "yellow",
+    "held": "yellow",
+    "failed": "bold red",
+    "unreachable": "bold red",
+    "waiting": "dim",
+}
+STAGES = {
+    "download": "downloading",
+    "fetch": "fetching",
+    "store": "storing",
+    "lock": "locking",
+    "deploy": "installing",
+}
+CONTROL = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# The header and its rule, the summary, and a line for the cursor.
+OTHER_LINES = 5
+
+
+def printable(text: str) -> str:
+    """A log's own colours and cursor moves must not reach the terminal."""
+    return CONTROL.sub("", text)
+
+
+@dataclass
+class Cell:
+    state: str
+    note: str = ""
+    done: float | None = None
+
+
+class Board:
+    def __init__(self) -> None:
+        self.cells: dict[tuple[str, str], Cell] = {}
+        self._plan: dict[tuple[str, str], Work] = {}
+
+    def update(self, event: Event) -> None:
+        # Replaced whole, since another thread draws it.
+        cells, place = dict(self.cells), (event.host, event.recipe)
+        cells |= {(event.host, recipe): Cell("inspecting") for recipe in event.recipes}
+        for work in event.plan:
+            self._plan[work.worker, work.recipe] = work
+            cells |= {(host, work.recipe): _waiting(host, work) for host in work.hosts}
+        if event.stage and event.recipe:
+            cells[place] = Cell(STAGES.get(event.stage, event.stage))
+        elif event.job:
+            cells[place] = _building(event.job)
+        elif event.status:
+            cells[place] = Cell(event.status)
+        elif event.failure:
+            struck = [key for key in cells if event.host in ("", key[0]) and event.recipe in ("", key[1])]
+            cells |= {key: Cell("failed", event.failure.cause) for key in struck if self._is_open(key, event)}
+        self.cells = cells
+
+    def _is_open(self, key: tuple[str, str], event: Event) -> bool:
+        """A failure for the fleet strikes only the boxes that waited for work which no box can do."""
+        return bool(event.host) or (("", event.recipe) in self._plan and key[0] in self._plan["", event.recipe].hosts)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        cells = self.cells
+        # On a fleet that is taller than the terminal, builds and then failures keep their rows.
+        urgent = sorted(cells, key=lambda key: (cells[key].done is None, cells[key].state != "failed"))
+        shown = set(urgent[: max(1, console.height - OTHER_LINES)])
+        table = _table("BOX", "RECIPE", "STATE")
+        table.add_column("PROGRESS", width=min(20, console.width // 7))
+        table.add_column("", no_wrap=True, ratio=1)
+        table.expand = True
+        for key in sorted(shown):
+            cell = cells[key]
+            bar = "" if cell.done is None else ProgressBar(1, cell.done, complete_style="cyan", finished_style="cyan")
+            table.add_row(*map(_text, key), _state(cell.state), bar, _text(" ".join(cell.note.split())))
+        yield table
+        hidden = f" ({len(cells) - len(shown)} rows do not fit)" if len(cells) > len(shown) else ""
+        yield Text(f"{tally(cell.state for cell in cells.values()) or 'starting'}{hidden}", "dim")
+
+
+def _waiting(host: str, work: Work) -> Cell:
+    verb = "download" if work.action == "download" else "build"
+    if work.worker in ("", host) or work.action in ("lock", "deploy"):
+        return Cell("waiting")
+    return Cell("waiting", f"for {work.worker} to {verb} it")
+
+
+def _building(job: Job) -> Cell:
+    if job.state != "running":
+        return Cell("built" if job.state == "succeeded" else job.state, f"after {clock(job.seconds)}")
+    percent = "" if job.percent is None else f" {job.percent}%"
+    note = f"{clock(job.seconds)}  {job.steps_done + 1}/{job.steps} {job.step}{percent}"
+    return Cell("building", note, (job.steps_done + (job.percent or 0) / 100) / job.steps)
+
+
+def final_table(report: Report) -> Table:
+    table = _table("BOX", "RECIPE", "STATUS")
+    table.add_column("ENVIRONMENT", overflow="fold")
+    table.add_column("NOTE", overflow="fold")
+    for result in report.results:
+        table.add_row(
+            _text(result.host), _text(result.recipe), _state(result.status), _text(result.path), _text(_note(result))
+        )
+    return table
+
+
+def _note(result: Result) -> str:
+    return result.note or ", ".join(f"{name} {version}" for name, version in result.versions.items())
+
+
+def _table(*headers: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for header in headers:
+        table.add_column(header, no_wrap=True)
+    return table
+
+
+def _text(text: str) -> Text:
+    return Text(printable(text))
+
+
+def _state(state: str) -> Text:
+    return Text(state, STYLES.get(state, "cyan"))

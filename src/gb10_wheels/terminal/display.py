@@ -1,0 +1,45 @@
+"""Showing a run: a live table on a terminal, and plain lines anywhere else."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from ansible_collections.gb10.wheels.plugins.plugin_utils.report import remarks
+
+from ..results import Event
+from .board import Board, final_table, printable
+
+STYLES = {"warning": "yellow", "failure": "red"}
+
+
+@contextmanager
+def showing(stream: TextIO) -> Iterator[Callable[[Event], None]]:
+    """Give the callback for a run's events."""
+    console = Console(file=stream, highlight=False)
+    if not (stream.isatty() and console.is_interactive):
+        yield lambda event: print(printable(event.text), file=stream, flush=True)
+        return
+    board = Board()
+    with Live(board, console=console, transient=True, redirect_stdout=False, redirect_stderr=False) as live:
+
+        def show(event: Event) -> None:
+            board.update(event)
+            if event.report:
+                live.stop()
+                console.print(final_table(event.report))
+                for line in remarks(event.report.document):
+                    console.print(Text(printable(line), "yellow"))
+            elif not _fits_a_row(event):
+                style = STYLES.get(event.event, "")
+                console.print(Text(f"{printable(event.text)}\n", style), soft_wrap=True)
+
+        yield show
+
+
+def _fits_a_row(event: Event) -> bool:
+    """Any other event is printed above the table, and stays there."""
+    return event.event not in STYLES and bool(event.recipe or event.recipes) and "\n" not in event.text
