@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from packaging.tags import Tag, compatible_tags, cpython_tags
@@ -21,6 +22,10 @@ from .verify.api import local_target, parse_expectations, verify_wheel
 
 class Unsuitable(Failure):
     """There is no such wheel, or it cannot run here. For `origin: auto` that means a build."""
+
+
+class Damaged(Unsuitable):
+    """The file is not a whole wheel."""
 
 
 def distribution_of(file: str) -> str:
@@ -77,6 +82,10 @@ class Acquisition:
             for wheel in found:
                 wheel_cache.add_built(self.layout, Path(wheel["path"]), wheel["sha256"])
             wheels = [self._judge(Path(wheel["path"]).name, wheel["sha256"], wheel["python"]) for wheel in found]
+        except Unsuitable as refusal:
+            as_account(partial(_reject, workspace, refusal))
+            refusal.log = str(JobFiles(workspace).log)
+            raise
         except Failure as failure:
             failure.log = str(JobFiles(workspace).log)
             raise
@@ -96,7 +105,8 @@ class Acquisition:
         if answer["refusal"]:
             remove(path.parent)
             refusal = answer["refusal"]
-            raise Unsuitable(f"{file} is refused as {answer['report']['verdict']}. {refusal['cause']}", refusal["fix"])
+            kind = Damaged if answer["report"]["verdict"] == "corrupt" else Unsuitable
+            raise kind(f"{file} is refused as {answer['report']['verdict']}. {refusal['cause']}", refusal["fix"])
         size = path.stat().st_size
         return {"file": file, "name": name, "sha256": sha256, "size": size, "python": python, **answer["report"]}
 
@@ -110,14 +120,23 @@ def _built_wheels(workspace: Workspace, artifact: str) -> list[Json]:
     for wheel in read_json(files.spec)["wheels"]:
         paths = spec.wheels_matching(wheel["pattern"], workspace.path)
         if len(paths) != 1:
-            # Otherwise every later run would find the same finished job and the same fault.
-            files.update(state="failed", steps_done=0)
-            raise Failure(
+            failure = Damaged(
                 f"The build ended well, but {len(paths)} files match {wheel['pattern']}.",
                 "Each pattern of the recipe's build.wheels must match exactly one.",
             )
+            _reject(workspace, failure)
+            raise failure
         found.append({"path": str(paths[0].resolve()), "sha256": sha256_of(paths[0]), "python": wheel["python"]})
     return found
+
+
+def _reject(workspace: Workspace, refusal: Unsuitable) -> None:
+    """Fail the job. The next run judges a whole wheel again without building it, and makes a damaged one anew."""
+    files = JobFiles(workspace)
+    files.record_failure(refusal, {"steps_done": 0} if isinstance(refusal, Damaged) else {})
+    for wheel in read_json(files.spec)["wheels"] if isinstance(refusal, Damaged) else []:
+        for path in spec.wheels_matching(wheel["pattern"], workspace.path):
+            remove(path)
 
 
 def _record(workspace: Workspace, cuda_home: str) -> Json:

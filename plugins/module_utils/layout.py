@@ -85,7 +85,8 @@ class Workspace:
 class Layout:
     def __init__(self, root: str) -> None:
         self.root = check_root(root)
-        self.marker = self.root / "gb10.json"
+        # No other folder, a user's or ours, holds a file of this name.
+        self.marker = self.root / "gb10-wheels-root.json"
         self.uv = self.root / "bin" / "uv"
         self.runtimes = self.root / "lib"
         self.envs = self.root / "envs"

@@ -1,5 +1,6 @@
 """Finding and stopping all that a job started, daemons such as Bazel's server included."""
 
+import ctypes
 import os
 import signal
 import time
@@ -8,10 +9,26 @@ from pathlib import Path
 
 MARKER = "GB10_JOB"
 GRACE_SECONDS = 5
+PR_SET_CHILD_SUBREAPER = 36
+
+
+def adopt_orphans() -> None:
+    """Keep a daemon in our tree even if it drops the marker."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def reap_orphans(spare: set[int]) -> None:
+    """A zombie looks alive to one that waits for it, as Bazel's client does for its server."""
+    with suppress(ChildProcessError):
+        while (ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)) and ended.si_pid not in spare:
+            os.waitpid(ended.si_pid, 0)
 
 
 def members(job: Path) -> dict[int, int]:
-    """Map to its resident bytes each other process that carries the job's marker or descends from one that does."""
+    """Map to its resident bytes each other process that carries the job's marker or descends from one that does.
+
+    Ask as the job's account: root in a container may not read another's environment.
+    """
     marker = os.fsencode(f"{MARKER}={job}")
     parents: dict[int, int] = {}
     resident: dict[int, int] = {}
@@ -28,6 +45,10 @@ def members(job: Path) -> dict[int, int]:
     while children := {pid for pid, parent in parents.items() if parent in found} - found:
         found |= children
     return {pid: resident[pid] for pid in found - {os.getpid()}}
+
+
+def resident_bytes(job: Path) -> int:
+    return sum(members(job).values())
 
 
 def stop(job: Path, grace: float = GRACE_SECONDS) -> None:

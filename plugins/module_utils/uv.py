@@ -85,6 +85,10 @@ class Uv:
         output = self(*command, cwd=cwd, stdin="\n".join(requirements) + "\n", index=index)
         return list(tomllib.loads(output).get("packages", []))
 
+    def clear_cache(self) -> None:
+        """For use after an install that was cut short. uv trusts its cache, where a power cut can leave empty files."""
+        self("cache", "clean")
+
     def create_venv(self, python: str, path: Path) -> None:
         self("venv", "--no-project", "--python", python, path)
 

@@ -27,11 +27,16 @@ def receive(layout: Layout, files: Iterable[Json], uploads: Mapping[str, str]) -
 
 def add_built(layout: Layout, path: Path, sha256: str) -> None:
     """Take in a file that a build left. It is opened with the build account's rights, wherever it points."""
-    os.seteuid(pwd.getpwnam(ACCOUNT).pw_uid)
+    account, group, groups = pwd.getpwnam(ACCOUNT), os.getegid(), os.getgroups()
+    os.setgroups([])
+    os.setegid(account.pw_gid)
+    os.seteuid(account.pw_uid)
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
     finally:
         os.seteuid(0)
+        os.setegid(group)
+        os.setgroups(groups)
     with os.fdopen(descriptor, "rb") as source:
         if not stat.S_ISREG(os.fstat(descriptor).st_mode):
             raise Failure(f"{path} is not a file.")

@@ -18,6 +18,11 @@ options:
       - caches
       - generations
       - everything
+  spare:
+    description: Recipes whose workspaces stay, unless O(parts) has V(everything).
+    type: list
+    elements: str
+    default: []
 """
 
 EXAMPLES = r"""
@@ -48,11 +53,12 @@ ARGUMENT_SPEC = {
         "required": True,
         "choices": ["workspaces", "caches", "generations", "everything"],
     },
+    "spare": {"type": "list", "elements": "str", "default": []},
 }
 
 
 def work(params: Json, check_mode: bool) -> Json:
-    removed = clean(Layout(params["root"]), params["parts"], check_mode)
+    removed = clean(Layout(params["root"]), params["parts"], params["spare"], check_mode)
     return {"changed": bool(removed), "removed": removed}
 
 

@@ -7,15 +7,14 @@ import errno
 import os
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ..module_utils.errors import Failure
-from ..module_utils.files import Json, digest, locked, read_json, remove, sha256_of, sync_folder, write_json
+from ..module_utils.files import Json, digest, is_locked, locked, read_json, remove, sha256_of, sync_folder, write_json
 from ..module_utils.layout import check_file_name
 from ..module_utils.network import check_hash
-
-ABANDONED_SECONDS = 24 * 3600
 
 
 class Store:
@@ -46,8 +45,7 @@ class Store:
         artifact = manifest["artifact"]
         if self.manifest(artifact):
             return
-        staging = self._new_staging_folder()
-        try:
+        with self._staging_folder() as staging:
             for wheel in manifest["wheels"]:
                 path = staging / check_file_name(wheel["file"])
                 fetch(wheel, path)
@@ -55,22 +53,29 @@ class Store:
                 with path.open("rb") as stream:
                     os.fsync(stream.fileno())
             write_json(staging / "manifest.json", manifest)
-            staging.chmod(0o755)
             with locked(self.path / "lock"):
                 if not self.manifest(artifact):
                     self._set_aside(artifact)
                     staging.rename(self._artifact(artifact))
                     sync_folder(self._artifact(artifact).parent)
-        finally:
-            remove(staging)
 
-    def _new_staging_folder(self) -> Path:
+    @contextmanager
+    def _staging_folder(self) -> Iterator[Path]:
+        """Its writer holds a lock in it, so one that a killed run left is known at once."""
         folder = self.path / "artifacts"
         folder.mkdir(parents=True, exist_ok=True)
-        for left in folder.glob(".partial-*"):
-            if time.time() - left.stat().st_mtime > ABANDONED_SECONDS:
-                remove(left)
-        return Path(tempfile.mkdtemp(dir=folder, prefix=".partial-"))
+        with ExitStack() as stack:
+            with locked(self.path / "lock"):
+                for left in (left for left in folder.glob(".partial-*") if not is_locked(left / "writer")):
+                    remove(left)
+                staging = Path(tempfile.mkdtemp(dir=folder, prefix=".partial-"))
+                stack.enter_context(locked(staging / "writer"))
+            try:
+                (staging / "artifact").mkdir()
+                yield staging / "artifact"
+            finally:
+                with locked(self.path / "lock"):
+                    remove(staging)
 
     def wheel(self, artifact: str, wheel: Json) -> Path:
         """The path of a stored wheel, checked. A damaged artifact is set aside, so that the next run gets it anew."""

@@ -11,7 +11,7 @@ import zipfile
 from pathlib import Path
 
 from ..errors import Failure
-from ..files import locked, read_json, replacing, write_json
+from ..files import locked, read_json, remove, replacing, write_json
 from ..layout import ACCOUNT, Layout
 from ..network import Network
 from ..processes import CommandFailure, run
@@ -33,7 +33,11 @@ def account_exists() -> bool:
 
 
 def is_ready(layout: Layout) -> bool:
-    return read_json(layout.marker).get("uv") == UV_VERSION and layout.uv.is_file() and account_exists()
+    return read_json(layout.marker).get("uv") == UV_VERSION and layout.uv.is_file() and _account_owns(layout.build)
+
+
+def _account_owns(folder: Path) -> bool:
+    return account_exists() and folder.exists() and folder.stat().st_uid == pwd.getpwnam(ACCOUNT).pw_uid
 
 
 def check_root_folder(layout: Layout) -> None:
@@ -42,9 +46,12 @@ def check_root_folder(layout: Layout) -> None:
     for folder in (folder for folder in (root, *root.resolve().parents) if folder.exists()):
         if not folder.is_dir() or not folder.stat().st_mode & stat.S_IXOTH:
             raise Failure(f"Other accounts cannot enter {folder}.", "Set gb10_root to a folder that all can reach.")
+    if root.exists() and root.stat().st_mode & stat.S_IWOTH:
+        raise Failure(f"Any account can write in {root}.", "Set gb10_root to a folder that only its owner can change.")
     if root.exists() and not layout.marker.exists():
         theirs = sorted(path.name for path in root.iterdir() if not path.name.startswith(("lost+found", ".partial-")))
-        if theirs:
+        # Another controller may have taken the folder meanwhile.
+        if theirs and not layout.marker.exists():
             raise Failure(
                 f"{root} holds files that gb10.wheels did not make, such as {theirs[0]}.",
                 "Set gb10_root to a new or empty folder.",
@@ -55,12 +62,16 @@ def prepare(layout: Layout, network: Network) -> None:
     check_root_folder(layout)
     if not layout.marker.exists():
         write_json(layout.marker, {})
-    for folder in (layout.locks, layout.envs, layout.generations, layout.wheels, layout.logs, layout.build):
+    for folder in (layout.locks, layout.envs, layout.generations, layout.wheels, layout.logs):
         folder.mkdir(exist_ok=True)
     with locked(layout.deploy_lock):
         if not account_exists():
             run(["useradd", "--system", "--user-group", "--home-dir=/nonexistent", "--shell=/sbin/nologin", ACCOUNT])
         account = pwd.getpwnam(ACCOUNT)
+        if not _account_owns(layout.build):
+            # It may be that of an earlier account, which went when another gb10_root was uninstalled.
+            remove(layout.build)
+            layout.build.mkdir()
         os.chown(layout.build, account.pw_uid, account.pw_gid, follow_symlinks=False)
         layout.build_lock.touch(0o640)
         os.chown(layout.build_lock, 0, grp.getgrnam(ACCOUNT).gr_gid)

@@ -1,20 +1,22 @@
 """Freeing disk space. Only what we made is touched: a root folder without our marker is left alone."""
 
+import os
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
+from .. import process_tree
 from ..build.job_state import ACTIVE, JobFiles
 from ..environments.generations import MARKER, Generations, in_use
 from ..errors import Failure
-from ..files import is_locked, locked, read_json, remove
-from ..layout import ACCOUNT, RECIPE_NAME, Layout
+from ..files import locked, read_json, remove
+from ..layout import ACCOUNT, RECIPE_NAME, Layout, Workspace
 from ..processes import CommandFailure, as_account, run
 from .base import account_exists
 
 
-def clean(layout: Layout, parts: list[str], check_mode: bool) -> list[str]:
-    """Remove the named parts, and return the paths that went."""
+def clean(layout: Layout, parts: list[str], spare: list[str], check_mode: bool) -> list[str]:
+    """Remove the named parts, but not the workspaces in `spare`, and return the paths that went."""
     if not layout.marker.exists():
         return []
     with ExitStack() as locks:
@@ -23,10 +25,10 @@ def clean(layout: Layout, parts: list[str], check_mode: bool) -> list[str]:
                 locks.enter_context(locked(lock))
         if "everything" in parts:
             return _uninstall(layout, check_mode)
-        removed = as_account(partial(_clean_builds, layout, parts, check_mode)) if account_exists() else []
+        removed = as_account(partial(_clean_builds, layout, parts, spare, check_mode)) if account_exists() else []
         doomed = [path for each in _generations(layout) for path in each.spare()] if "generations" in parts else []
         if "caches" in parts:
-            doomed += [*layout.cache.glob("*"), *_unused_wheels(layout, doomed)]
+            doomed += [*layout.cache.glob("*"), *layout.wheels.glob("*/.partial-*"), *_unused_wheels(layout, doomed)]
         return removed + _remove(doomed, check_mode)
 
 
@@ -55,16 +57,25 @@ def _unused_wheels(layout: Layout, doomed: list[Path]) -> list[Path]:
     return sorted(set(layout.wheels.glob("*")) - used)
 
 
-def _clean_builds(layout: Layout, parts: list[str], check_mode: bool) -> list[str]:
-    workspaces = [
-        layout.workspace(path.name) for path in layout.workspaces.glob("*") if RECIPE_NAME.fullmatch(path.name)
-    ]
-    idle = [workspace for workspace in workspaces if JobFiles(workspace).read().get("state") not in ACTIVE]
+def _workspaces(layout: Layout) -> list[Workspace]:
+    return [Workspace(path) for path in layout.workspaces.glob("*") if RECIPE_NAME.fullmatch(path.name)]
+
+
+def _is_building(workspace: Workspace) -> bool:
+    return JobFiles(workspace).read().get("state") in ACTIVE
+
+
+def _clean_builds(layout: Layout, parts: list[str], spare: list[str], check_mode: bool) -> list[str]:
+    workspaces = _workspaces(layout)
+    idle = [workspace for workspace in workspaces if not _is_building(workspace)]
     doomed: list[Path] = []
     for workspace in idle:
-        if "workspaces" in parts:
-            others = set(workspace.path.iterdir()) - {workspace.cache, workspace.stamp}
-            doomed += [*workspace.path.glob(workspace.stamp.name), *sorted(others)]
+        if "workspaces" in parts and workspace.path.name not in spare:
+            if not check_mode:
+                process_tree.stop(workspace.job)
+            # These two go first, so that a half-removed workspace is never taken for a whole one.
+            records = [path for path in (workspace.stamp, workspace.job) if path.exists()]
+            doomed += [*records, *sorted(set(workspace.path.iterdir()) - {workspace.cache, *records})]
         if "caches" in parts:
             doomed += workspace.cache.glob("*")
     if "caches" in parts and idle == workspaces:
@@ -73,20 +84,38 @@ def _clean_builds(layout: Layout, parts: list[str], check_mode: bool) -> list[st
 
 
 def _uninstall(layout: Layout, check_mode: bool) -> list[str]:
-    if is_locked(layout.build_lock):
+    if account_exists() and as_account(lambda: any(map(_is_building, _workspaces(layout)))):
         raise Failure("A build is running on this box.", "Stop it with the cancel playbook first.")
-    if busy := [str(path) for each in _generations(layout) for path in each.all() if in_use(path)]:
+    generations = [path for each in _generations(layout) for path in each.all()]
+    if busy := [path for path in generations if in_use(path)]:
         raise Failure(f"A process is using {busy[0]}.", "Stop it first.")
-    ours = (layout.envs, layout.generations, layout.wheels, layout.cache, layout.logs, layout.runtimes)
-    doomed = [path for path in (*ours, layout.uv.parent, layout.build, layout.locks, layout.marker) if path.exists()]
+    # An owner may have put programs or environments of their own beside ours. Without uv, a box counts as unprepared.
+    links = [link for each in _generations(layout) for link in (each.link, each.next_link) if link.is_symlink()]
+    folders = (
+        layout.generations,
+        layout.wheels,
+        layout.cache,
+        layout.logs,
+        layout.runtimes,
+        layout.build,
+        layout.locks,
+    )
+    doomed = [path for path in (layout.uv, *links, *generations, *folders, layout.marker) if os.path.lexists(path)]
     if check_mode:
         return [str(path) for path in doomed]
     if account_exists():
-        as_account(lambda: _remove(list(layout.build.glob("*")), check_mode=False))
+        as_account(partial(_empty_build_folder, layout))
         # userdel refuses while the account has a process, as when it builds under another root folder.
         with suppress(CommandFailure):
             run(["userdel", ACCOUNT])
     removed = _remove(doomed, check_mode=False)
-    with suppress(OSError):
-        layout.root.rmdir()
+    for folder in (layout.uv.parent, layout.envs, layout.root):
+        with suppress(OSError):
+            folder.rmdir()
     return removed
+
+
+def _empty_build_folder(layout: Layout) -> None:
+    for workspace in _workspaces(layout):
+        process_tree.stop(workspace.job)
+    _remove(list(layout.build.glob("*")), check_mode=False)

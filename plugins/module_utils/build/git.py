@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import Failure
 from ..files import Json, remove
-from ..network import ATTEMPTS, USERINFO, Network, Refused, origin_of, retrying
+from ..network import ATTEMPTS, USERINFO, Network, Refused, origin_of, redact, retrying
 from ..processes import CommandFailure, run
 
 COMMIT_ID = re.compile(r"[0-9a-f]{7,40}")
@@ -22,14 +22,19 @@ def variables(network: Network, mirrors: Mapping[str, str]) -> dict[str, str]:
         ("protocol.file.allow", "always"),
         ("http.lowSpeedLimit", "1000"),
         ("http.lowSpeedTime", "30"),
-        *((f"url.{network.whole(mirror)}.insteadOf", prefix) for prefix, mirror in mirrors.items()),
-        *(
-            (f"url.{network.whole(origin_of(url))}.insteadOf", origin_of(url))
-            for url in network.secrets.values()
-            if USERINFO.match(url)
-        ),
+        *((f"url.{mirror}.insteadOf", prefix) for prefix, mirror in mirrors.items()),
     ]
-    env = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_CONFIG_COUNT": str(len(settings))}
+    env = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_TERMINAL_PROMPT": "0"}
+    logins = [(url, userinfo[0]) for url in network.secrets.values() if (userinfo := USERINFO.match(url))]
+    # Git takes the first answer: an address's own credentials, then those of another on the same server.
+    for scope in (redact, origin_of):
+        for index, (url, userinfo) in enumerate(logins):
+            # Each stays an address, which is the form that logs are cleaned of. A bare token gets an empty password.
+            password = "" if ":" in userinfo.partition("://")[2] else ":"
+            env[f"GB10_GIT_LOGIN_{index}"] = f"{userinfo[:-1]}{password}@{origin_of(url).partition('://')[2]}"
+            helper = f'!answer() {{ printf "url=%s\\n" "$GB10_GIT_LOGIN_{index}"; }}; answer'
+            settings.append((f"credential.{scope(url)}.helper", helper))
+    env["GIT_CONFIG_COUNT"] = str(len(settings))
     for index, (key, value) in enumerate(settings):
         env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
     return network.variables() | env

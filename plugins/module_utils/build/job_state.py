@@ -4,6 +4,7 @@ import re
 import time
 from pathlib import Path
 
+from ..errors import Failure
 from ..files import Json, is_locked, read_json, tail, write_json
 from ..layout import Workspace
 
@@ -20,6 +21,8 @@ class JobFiles:
         self.state = self.folder / "state.json"
         self.secrets = self.folder / "secrets.json"
         self.log = self.folder / "build.log"
+        # Deleted at the job's end, so that even a full disk has room to record why.
+        self.ballast = self.folder / "ballast"
         self.script = self.folder / "commands.sh"
         # The supervisor holds this lock while it lives, so neither a kill nor a reboot leaves a false `running`.
         self.alive = self.folder / "alive"
@@ -33,6 +36,10 @@ class JobFiles:
 
     def update(self, **changes: object) -> None:
         write_json(self.state, {**read_json(self.state), **changes})
+
+    def record_failure(self, failure: Failure, changes: Json) -> None:
+        failure.log = str(self.log)
+        self.update(**changes | {"state": "failed", "failure": failure.to_dict()})
 
 
 def boot_id() -> str:

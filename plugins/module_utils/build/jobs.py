@@ -1,16 +1,16 @@
 """Starting, following and cancelling a recipe's job."""
 
 import time
-from pathlib import Path
 
 from .. import process_tree
 from ..box import hardware
 from ..errors import Failure
-from ..files import GIB, Json, is_locked, locked, read_json, remove, tail, write_json, write_text
+from ..files import GIB, Json, is_locked, locked, read_json, tail, write_json, write_text
 from ..layout import Layout, Workspace, check_file_name
 from ..network import Network, redact
 from ..processes import as_account
 from . import git, job_state, launch, spec
+from .durability import distrust_unsynced
 from .job_state import ACTIVE, JobFiles
 from .resources import Limits
 from .steps import StepRunner
@@ -44,18 +44,11 @@ def start(layout: Layout, network: Network, request: Json) -> bool:
     with locked(layout.workspace_lock(recipe)):
         if not as_account(lambda: needs_start(layout, request)):
             return False
-        cap = _memory_cap(layout, Limits(**request["limits"])) if hardware.systemd_runs() else 0
+        cap = Limits(**request["limits"]).most_memory() if hardware.systemd_runs() else 0
         as_account(lambda: _set_up(layout, network, request, cap))
         launch.launch(layout, recipe, cap)
         as_account(lambda: _wait_until_started(files))
     return True
-
-
-def _memory_cap(layout: Layout, limits: Limits) -> int:
-    # This job runs only after the one that is running now has given its memory back.
-    folders = as_account(lambda: [str(folder) for folder in layout.workspaces.glob("*/job")])
-    returning = sum(sum(process_tree.members(Path(folder)).values()) for folder in folders)
-    return max(limits.spare_memory() + returning, int(limits.memory_per_job_gb * GIB))
 
 
 def _set_up(layout: Layout, network: Network, request: Json, memory_cap: int) -> None:
@@ -76,14 +69,13 @@ def _set_up(layout: Layout, network: Network, request: Json, memory_cap: int) ->
     write_text(files.script, redact(spec.script(job)), 0o755)
     earlier = files.read()
     if earlier.get("boot_id") not in (None, job_state.boot_id()):
-        _drop_unwritten_objects(workspace)
+        distrust_unsynced(workspace)
     fresh = {"artifact": request["artifact"], "steps_done": 0, "seconds": 0, "peak_memory": 0, "step": "", "jobs": 0}
     state = fresh | earlier | {"steps": len(job["steps"]), "memory_cap": memory_cap, "boot_id": None}
     try:
         _run_checks(files, job, outside)
     except Failure as failure:
-        failure.log = str(files.log)
-        write_json(files.state, state | {"state": "failed", "failure": failure.to_dict()})
+        files.record_failure(failure, state)
         raise
     write_json(files.secrets, {"env": outside}, 0o600)
     write_json(files.state, state | {"state": "interrupted", "failure": None})
@@ -100,20 +92,15 @@ def _run_checks(files: JobFiles, job: Json, outside: dict[str, str]) -> None:
         process_tree.stop(files.folder)
 
 
-def _drop_unwritten_objects(workspace: Workspace) -> None:
-    """After a power cut a new file can be empty while its time says that it is up to date."""
-    for tree in (workspace.build, workspace.src):
-        for path in tree.rglob("*.o"):
-            if not path.lstat().st_size:
-                remove(path)
-
-
 def _wait_until_started(files: JobFiles) -> None:
     deadline = time.monotonic() + START_SECONDS
+    starting = True
     while not files.read()["boot_id"]:
-        if time.monotonic() > deadline:
-            raise Failure("The job did not start.", "Read its log.", detail=tail(files.log), log=str(files.log))
+        if not starting or time.monotonic() > deadline:
+            files.secrets.unlink(missing_ok=True)
+            raise Failure("The job did not start.", "Run again.", detail=tail(files.log, 0, 1000), log=str(files.log))
         time.sleep(0.1)
+        starting = bool(process_tree.members(files.folder))
 
 
 def wait(layout: Layout, recipe: str, seconds: float) -> Json:
@@ -131,9 +118,17 @@ def wait(layout: Layout, recipe: str, seconds: float) -> Json:
 
 def cancel(layout: Layout, recipe: str) -> bool:
     """Stop the job with all its processes. Its work is kept, so a later start resumes it."""
-    folder = layout.workspace(recipe).job
+    files = JobFiles(layout.workspace(recipe))
+
+    def stop() -> bool:
+        found, was_active = bool(process_tree.members(files.folder)), files.read().get("state") in ACTIVE
+        process_tree.stop(files.folder, grace=15)
+        # The supervisor may have seen its step die before it heard of the stop.
+        if was_active and files.read()["state"] != "succeeded":
+            files.update(state="interrupted", failure=None)
+        return found
+
     with locked(layout.workspace_lock(recipe)):
-        found = bool(process_tree.members(folder))
-        as_account(lambda: process_tree.stop(folder, grace=15))
+        found = as_account(stop)
         launch.stop_unit(layout, recipe)
     return found

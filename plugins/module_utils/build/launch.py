@@ -32,11 +32,12 @@ def launch(layout: Layout, recipe: str, memory_cap: int) -> None:
         return
     stop_unit(layout, recipe)
     properties = (
+        "Type=exec",
         f"MemoryMax={memory_cap}",
         "MemorySwapMax=0",
         # By default one killed compiler would stop the supervisor too.
         "OOMPolicy=continue",
-        "OOMScoreAdjust=500",
+        "Delegate=memory",
         f"Nice={NICENESS}",
         "CPUWeight=20",
         "IOWeight=20",

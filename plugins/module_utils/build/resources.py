@@ -19,6 +19,10 @@ class Limits:
     def spare_memory(self) -> int:
         return hardware.memory()["available"] - int(self.memory_reserve_gb * GIB)
 
+    def most_memory(self) -> int:
+        """What a build could get on an idle box."""
+        return max(hardware.memory()["total"] - int(self.memory_reserve_gb * GIB), int(self.memory_per_job_gb * GIB))
+
     def jobs_for(self, memory: int) -> int:
         by_memory = int(memory / (self.memory_per_job_gb * GIB))
         return max(1, min(by_memory, self.max_jobs or hardware.cores()))
@@ -32,16 +36,6 @@ class Limits:
 
     def disk_is_short(self, path: Path) -> bool:
         return free_bytes(path) < self.disk_reserve_gb * GIB
-
-
-def out_of_memory_kills() -> int:
-    """Count the kernel's kills in our cgroup, since a compiler's wrapper can hide its child's exit status."""
-    try:
-        group = Path("/proc/self/cgroup").read_text().rpartition("0::/")[2].strip()
-        events = Path("/sys/fs/cgroup", group, "memory.events").read_text().split()
-        return int(events[events.index("oom_kill") + 1])
-    except (OSError, ValueError):
-        return 0
 
 
 def trim(cache: Path, size: int) -> None:

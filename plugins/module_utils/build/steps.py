@@ -5,6 +5,8 @@ import select
 import shlex
 import subprocess
 import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, cast
@@ -15,11 +17,13 @@ from ..errors import Failure
 from ..files import CHUNK, Json
 from ..network import redact
 from ..patching.api import apply_patches, parse_patches
+from .cgroup import StepGroup
 from .job_state import JobFiles
-from .resources import Limits, out_of_memory_kills
+from .resources import Limits
 
 WATCH_SECONDS = 0.25
 SAMPLE_SECONDS = 2
+DRAIN_SECONDS = 1
 KILLED = (-9, 137)
 
 
@@ -37,6 +41,10 @@ class StepRunner:
     env: dict[str, str]
     limits: Limits
     peak_memory: int = 0
+    group: StepGroup | None = None
+    # Called several times a second with the id of the step's process.
+    meanwhile: Callable[[int], None] = lambda _: None
+    _next_watch = _next_sample = 0.0
 
     def note(self, line: str) -> int:
         """Write a line of our own to the log, and return the offset of what follows it."""
@@ -53,7 +61,7 @@ class StepRunner:
         argv = placeholders.fill(step["run"], sizes)
         env = placeholders.fill(self.env | step["env"], sizes) | {process_tree.MARKER: str(self.files.folder)}
         start = self.note(shlex.join(argv))
-        kills = out_of_memory_kills()
+        kills = self._kills()
         try:
             process = subprocess.Popen(
                 argv,
@@ -63,6 +71,7 @@ class StepRunner:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
+                preexec_fn=self._confine,
             )
         except OSError as error:
             raise Failure(
@@ -79,33 +88,42 @@ class StepRunner:
             diagnosis = diagnose_file(self.files.log, start)
             failure = diagnosis.failure(f"The step '{step['name']}' exited with status {process.returncode}.")
             told = any(cause.id == "out_of_memory" for cause in diagnosis.causes)
-            if told or process.returncode in KILLED or out_of_memory_kills() > kills:
+            if told or process.returncode in KILLED or self._kills() > kills:
                 raise OutOfMemory(f"The step '{step['name']}' ran out of memory.", detail=failure.detail)
             raise failure
 
+    def _kills(self) -> int:
+        return self.group.kills() if self.group else 0
+
+    def _confine(self) -> None:
+        if self.group:
+            self.group.enter()
+        # If the whole box runs out after all, the kernel takes a compiler before anything of the owner's.
+        with suppress(PermissionError):
+            Path("/proc/self/oom_score_adj").write_text("1000")
+
     def _follow(self, process: "subprocess.Popen[bytes]") -> None:
-        output = [cast(IO[bytes], process.stdout).fileno()]
         pending = b""
-        next_watch = next_sample = 0.0
         with self.files.log.open("ab", buffering=0) as log:
-            # A daemon that the step left may hold the pipe open, so its end is not the step's end.
-            while (ready := select.select(output, [], [], WATCH_SECONDS)[0]) or process.poll() is None:
-                if ready:
-                    chunk = os.read(ready[0], CHUNK)
-                    if not chunk:
-                        output = []
-                    pending += chunk
-                    # Whole lines only, so that no address is cut in two before it is redacted.
-                    end = len(pending) if len(pending) > CHUNK else pending.rfind(b"\n") + 1
-                    log.write(_redacted(pending[:end]))
-                    pending = pending[end:]
-                if (now := time.monotonic()) >= next_watch:
-                    next_watch = now + WATCH_SECONDS
-                    self._give_way_if_needed()
-                if now >= next_sample:
-                    next_sample = now + SAMPLE_SECONDS
-                    self.peak_memory = max(self.peak_memory, sum(process_tree.members(self.files.folder).values()))
+            for chunk in _output_of(process):
+                pending += chunk
+                # Whole lines only, so that no address is cut in two before it is redacted.
+                end = len(pending) if len(pending) > CHUNK else pending.rfind(b"\n") + 1
+                log.write(_redacted(pending[:end]))
+                pending = pending[end:]
+                if process.returncode is None:
+                    self._watch(process.pid)
             log.write(_redacted(pending + b"\n") if pending else b"")
+
+    def _watch(self, step: int) -> None:
+        now = time.monotonic()
+        if now >= self._next_watch:
+            self._next_watch = now + WATCH_SECONDS
+            self._give_way_if_needed()
+            self.meanwhile(step)
+        if now >= self._next_sample:
+            self._next_sample = now + SAMPLE_SECONDS
+            self.peak_memory = max(self.peak_memory, process_tree.resident_bytes(self.files.folder))
 
     def _give_way_if_needed(self) -> None:
         if self.limits.memory_is_short():
@@ -115,6 +133,27 @@ class StepRunner:
                 f"Less than {self.limits.disk_reserve_gb:g} GiB of disk was left, so the build gave way.",
                 "Free some space and run again: the build resumes.",
             )
+
+
+def _output_of(process: "subprocess.Popen[bytes]") -> Iterator[bytes]:
+    """Yield what the process writes, and nothing at short intervals while it is silent."""
+    pipes = [cast(IO[bytes], process.stdout).fileno()]
+
+    def read(seconds: float) -> bytes:
+        if not select.select(pipes, [], [], seconds)[0]:
+            return b""
+        if not (chunk := os.read(pipes[0], CHUNK)):
+            pipes.clear()
+        return chunk
+
+    while process.poll() is None:
+        yield read(WATCH_SECONDS)
+    # A daemon that the step left may hold the pipe open, and even go on writing.
+    deadline = time.monotonic() + DRAIN_SECONDS
+    while chunk := read(WATCH_SECONDS if pipes else 0):
+        yield chunk
+        if time.monotonic() > deadline:
+            return
 
 
 def _redacted(data: bytes) -> bytes:

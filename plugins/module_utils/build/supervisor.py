@@ -2,8 +2,11 @@
 
 import os
 import signal
+import sys
 import time
 import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from types import FrameType
 
@@ -12,10 +15,13 @@ from ..errors import Failure
 from ..files import GIB, Json, locked, read_json
 from ..layout import Workspace
 from ..processes import failure_of
+from . import cgroup
+from .durability import Checkpoints
 from .job_state import JobFiles, boot_id
 from .resources import Limits, trim
 from .steps import OutOfDisk, OutOfMemory, StepRunner
 
+BALLAST_BYTES = 256 * 1024
 MEMORY_RETRIES = 4
 MEMORY_PATIENCE_SECONDS = 1800
 
@@ -32,7 +38,10 @@ class Supervisor:
         self.limits = Limits(**self.spec["limits"])
         self.state = read_json(self.files.state)
         env = self.spec["env"] | read_json(self.files.secrets)["env"]
-        self.runner = StepRunner(self.files, env, self.limits, self.state["peak_memory"])
+        self.files.secrets.unlink()
+        self.group = cgroup.split_unit() if self.state["memory_cap"] else None
+        self.runner = StepRunner(self.files, env, self.limits, self.state["peak_memory"], self.group, self._meanwhile)
+        self.checkpoints = Checkpoints(workspace)
         self.most_jobs = 0
         self.memory_retries = 0
 
@@ -40,20 +49,28 @@ class Supervisor:
         with locked(self.files.alive, 0o644):
             try:
                 self._save(state="queued", boot_id=boot_id(), waiting_for="another build", failure=None)
-                with locked(Path(self.spec["build_lock"])):
-                    try:
-                        self._run_steps()
-                    finally:
-                        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-                        process_tree.stop(self.files.folder)
-                        trim(self.workspace.cache / "bazel-disk", int(self.limits.cache_gb * GIB))
+                self.files.ballast.write_bytes(bytes(BALLAST_BYTES))
+                self._build()
                 ending: Json = {"state": "succeeded"}
             except Stopped:
                 ending = {"state": "interrupted"}
             except Exception as error:
                 ending = {"state": "failed", "failure": _explain(error).to_dict() | {"log": str(self.files.log)}}
-            self.files.secrets.unlink(missing_ok=True)
+            self.files.ballast.unlink(missing_ok=True)
             self._save(**ending, waiting_for="")
+
+    def _build(self) -> None:
+        with ExitStack() as held:
+            try:
+                with _stoppable():
+                    held.enter_context(locked(Path(self.spec["build_lock"])))
+                    self._run_steps()
+            finally:
+                process_tree.stop(self.files.folder)
+                trim(self.workspace.cache / "bazel-disk", int(self.limits.cache_gb * GIB))
+                # So that a reboot after this orderly end costs no work. A full disk may refuse it.
+                with suppress(OSError):
+                    self.checkpoints.take()
 
     def _save(self, **changes: object) -> None:
         self.state |= {**changes, "peak_memory": self.runner.peak_memory}
@@ -63,7 +80,7 @@ class Supervisor:
         for index in range(self.state["steps_done"], len(self.spec["steps"])):
             self._run_step(self.spec["steps"][index])
             # A step counts as done only once its files would survive a power cut.
-            os.sync()
+            self.checkpoints.take()
             self._save(steps_done=index + 1)
 
     def _run_step(self, step: Json) -> None:
@@ -83,7 +100,11 @@ class Supervisor:
 
     def _attempt(self, step: Json) -> None:
         self._wait_for_memory()
-        memory = min(self.limits.spare_memory(), self.state["memory_cap"] or self.limits.spare_memory())
+        memory = max(self.limits.spare_memory(), int(self.limits.memory_per_job_gb * GIB))
+        if self.group:
+            # A server that an earlier step left is under the cap too.
+            self.state["memory_cap"] = memory + process_tree.resident_bytes(self.files.folder)
+            self.group.cap(self.state["memory_cap"])
         jobs = min(self.limits.jobs_for(memory), self.most_jobs or self.limits.jobs_for(memory))
         offset = self.runner.note(f"{step['name']}, with {jobs} jobs")
         started = time.time()
@@ -93,6 +114,10 @@ class Supervisor:
         finally:
             now = time.time()
             self.state |= {"seconds": self.state["seconds"] + now - started, "step_started": now}
+
+    def _meanwhile(self, step: int) -> None:
+        self.checkpoints.advance()
+        process_tree.reap_orphans(spare={step, *self.checkpoints.children()})
 
     def _shrink(self, failure: OutOfMemory) -> None:
         # Bazel's server would keep its memory.
@@ -130,10 +155,25 @@ def _explain(error: Exception) -> Failure:
 
 
 def _stop(_number: int, _frame: FrameType | None) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
     raise Stopped
 
 
-def main() -> None:
+@contextmanager
+def _stoppable() -> Iterator[None]:
+    """Outside this block a request to stop is kept waiting, so that it cannot cut short the keeping of records."""
     signal.signal(signal.SIGTERM, _stop)
-    Supervisor(Workspace(Path(os.environ[process_tree.MARKER]).parent)).supervise()
+    try:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGTERM})
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+
+
+def main() -> None:
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+    workspace = Workspace(Path(os.environ[process_tree.MARKER]).parent)
+    with JobFiles(workspace).log.open("ab") as log:
+        os.dup2(log.fileno(), sys.stderr.fileno())
+    process_tree.adopt_orphans()
+    Supervisor(workspace).supervise()

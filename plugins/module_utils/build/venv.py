@@ -52,6 +52,8 @@ class BuildVenv:
             return False
         inputs, uv = self._inputs(), build_uv(self.layout, network)
         packages = uv.resolve(self.python, inputs["requirements"], constraints=self.constraints)
+        if self.path.exists() and not (self.path / "gb10.json").exists():
+            uv.clear_cache()
         remove(self.path)
         uv.create_venv(self.python, self.path)
         uv.install(self.path / "bin" / "python", pinned(packages))
@@ -87,6 +89,8 @@ def ensure_cudnn(layout: Layout, network: Network, version: str) -> bool:
     uv, target = build_uv(layout, network), layout.cudnn(version).parent.parent
     # Without its dependencies: it asks for cuBLAS with no bound, and a build needs only its headers and libraries.
     packages = uv.resolve(sys.executable, [f"{CUDNN}=={version}"], "--no-deps")
+    if target.exists():
+        uv.clear_cache()
     remove(target)
     uv.install(sys.executable, pinned(packages), "--target", target)
     os.sync()

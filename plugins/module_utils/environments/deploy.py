@@ -29,7 +29,7 @@ class Deployment:
         return Generations(self.layout, self.recipe)
 
     def would_change(self) -> bool:
-        if self.generations.is_held(self.environment["id"]) and not self.release_hold:
+        if self.environment["id"] in self.generations.held() and not self.release_hold:
             return False
         return self.reinstall or self.generations.describe()["id"] != self.environment["id"]
 
@@ -38,34 +38,45 @@ class Deployment:
         generations = self.generations
         # The lock also keeps smoke tests from sharing the GPU's memory.
         with locked(self.layout.deploy_lock):
-            if self.release_hold:
-                generations.release_holds()
-            if generations.is_held(self.environment["id"]):
+            if self.environment["id"] in generations.held() and not self.release_hold:
                 return {"changed": False, "status": "held", "note": "rolled back; gb10_release_hold lifts the hold"}
             generation = None if self.reinstall else generations.find(self.environment["id"])
             installing = generation is None
             if installing and (lacking := wheel_cache.lacking(self.layout, self.environment["lock"]["wheels"])):
                 return {"changed": False, "lacking": lacking}
             generation = generation or self._install()
-            log = self.layout.logs / f"{self.recipe}-smoke.log"
-            proof = smoke.prove(generation, self.environment["smoke"], self.gpu, log)
+            proof = self._prove(generation)
             if read_json(generation / MARKER)["smoke"] != self.environment["smoke"]:
                 # The test is no part of an environment's id, and an audit must run the newest.
                 write_json(generation / MARKER, self.environment)
-            if proof["proven"]:
-                generations.mark_proven(generation)
             result = {"changed": installing, "status": "proven" if proof["proven"] else "unproven", "smoke": proof}
-            if generation == generations.current():
-                return result
-            if not proof["proven"] and generations.is_proven(generations.current()):
-                return result | {"note": f"the proven environment stays; the new one is {generation}"}
-            generations.switch_to(generation)
-            return result | {"changed": True}
+            if generation != generations.current():
+                if not proof["proven"] and generations.is_proven(generations.current()):
+                    return result | {"note": f"the proven environment stays; the new one is {generation}"}
+                generations.switch_to(generation)
+                result["changed"] = True
+            # Either the inputs are no longer those that were rejected, or the owner has lifted the hold.
+            generations.release_holds()
+            return result
+
+    def _prove(self, generation: Path) -> Json:
+        log = self.layout.logs / f"{self.recipe}-smoke.log"
+        try:
+            proof = smoke.prove(self.layout, generation, self.environment["smoke"], self.gpu, log)
+        except Failure:
+            if self.gpu["required"]:
+                self.generations.withdraw_proof(generation)
+            raise
+        if proof["proven"]:
+            self.generations.mark_proven(generation)
+        return proof
 
     def _install(self) -> Path:
         generations = self.generations
-        for half_made in (path for path in generations.all() if not (path / MARKER).exists()):
-            remove(half_made)
+        if half_made := [path for path in generations.all() if not (path / MARKER).exists()]:
+            install.root_uv(self.layout, self.network).clear_cache()
+        for path in half_made:
+            remove(path)
         if (free := free_bytes(self.layout.root) / GIB) < (
             needed := self.environment["disk_gb"] + self.disk_reserve_gb
         ):
@@ -73,9 +84,6 @@ class Deployment:
                 f"{self.recipe} needs about {needed:g} GiB of disk with the reserve, and {free:.1f} GiB is free.",
                 "Free some space, for example with the clean playbook.",
             )
-        if self.reinstall:
-            # Installed files are hard links into this cache, so an edit of one is in the cache too.
-            remove(self.layout.cache / "uv")
         generation = generations.new_path(self.environment["id"])
         install.install(self.layout, self.network, self.environment, generation, bytecode=self.bytecode)
         return generation

@@ -17,6 +17,7 @@ class Generations:
         self.recipe = check_recipe_name(recipe)
         self.folder = layout.generations / recipe
         self.link = layout.envs / recipe
+        self.next_link = layout.envs / f".{recipe}.next"
         self._state_file = self.folder / "state.json"
 
     def _state(self) -> Json:
@@ -43,9 +44,14 @@ class Generations:
         return path if path and (path / MARKER).exists() else None
 
     def previous(self) -> Path | None:
-        history = [self.folder / name for name in self._state()["history"]]
-        before = history[: history.index(current)] if (current := self.current()) in history else history
-        return next((path for path in reversed(before) if (path / MARKER).exists()), None)
+        earlier = [path for name in self._history() if (path := self.folder / name) != self.current()]
+        return next((path for path in reversed(earlier) if (path / MARKER).exists()), None)
+
+    def _history(self) -> list[str]:
+        """What follows the current generation in the record was rolled back, or never switched to."""
+        history: list[str] = self._state()["history"]
+        current = self.current()
+        return history[: history.index(current.name) + 1] if current and current.name in history else history
 
     def is_proven(self, generation: Path | None) -> bool:
         return generation is not None and generation.name in self._state()["proven"]
@@ -54,15 +60,21 @@ class Generations:
         if not self.is_proven(generation):
             self._save(proven=[*self._state()["proven"], generation.name])
 
-    def is_held(self, environment: str) -> bool:
-        return environment in self._state()["held"]
+    def withdraw_proof(self, generation: Path) -> None:
+        if self.is_proven(generation):
+            self._save(proven=[name for name in self._state()["proven"] if name != generation.name])
+
+    def held(self) -> list[str]:
+        """A rollback that was killed before its switch holds nothing."""
+        current = read_json(self.link / MARKER).get("id")
+        return [environment for environment in self._state()["held"] if environment != current]
 
     def release_holds(self) -> None:
         if self._state()["held"]:
             self._save(held=[])
 
     def switch_to(self, generation: Path) -> None:
-        self._save(history=[*(name for name in self._state()["history"] if name != generation.name), generation.name])
+        self._save(history=[*(name for name in self._history() if name != generation.name), generation.name])
         self._point_at(generation)
 
     def rollback_target(self) -> Path:
@@ -75,16 +87,13 @@ class Generations:
         rejected = read_json(self.link / MARKER)["id"]
         self._save(held=sorted({*self._state()["held"], rejected} - {read_json(previous / MARKER)["id"]}))
         self._point_at(previous)
-        history = self._state()["history"]
-        self._save(history=history[: history.index(previous.name) + 1])
 
     def _point_at(self, generation: Path) -> None:
         if self.link.exists() and not self.link.is_symlink():
             raise Failure(f"{self.link} is not a link of ours.", "Move it away.")
-        staged = self.link.with_name(f".{self.recipe}.next")
-        remove(staged)
-        staged.symlink_to(Path("..") / generation.relative_to(self.folder.parent.parent))
-        staged.replace(self.link)
+        remove(self.next_link)
+        self.next_link.symlink_to(Path("..") / generation.relative_to(self.folder.parent.parent))
+        self.next_link.replace(self.link)
         sync_folder(self.link.parent)
 
     def spare(self) -> list[Path]:
@@ -103,7 +112,7 @@ class Generations:
             "lock": marker.get("lock", {}).get("id", ""),
             "wheels": [wheel["file"] for wheel in marker.get("lock", {}).get("wheels", [])],
             "proven": self.is_proven(current),
-            "held": self._state()["held"],
+            "held": self.held(),
         }
 
 

@@ -11,7 +11,7 @@ from ..layout import Layout
 from ..network import Network
 from ..processes import CommandFailure, run
 from ..uv import Uv, by_file, pinned
-from . import startup
+from . import seal, startup
 from .generations import MARKER
 
 FORK_SCRIPT = """#!/bin/sh
@@ -20,16 +20,19 @@ set -eu
 [ $# -eq 1 ] || {{ echo "usage: gb10-fork NEW_FOLDER" >&2; exit 2; }}
 [ ! -e "$1" ] || {{ echo "gb10-fork: $1 exists already" >&2; exit 2; }}
 target=$(realpath -m -- "$1")
+trap 'rm -rf -- "$target"' EXIT
 export UV_SYSTEM_CERTS=1
+[ -n "${{UV_DEFAULT_INDEX:-}}" ] || [ -z {index} ] || export UV_DEFAULT_INDEX={index}
 cd {root}
 bin/uv venv --no-project --python {python} "$target"
 bin/uv pip sync --require-hashes --python "$target/bin/python" {sources}{requirements}
 cp {site_packages}/00_gb10.pth {site_packages}/_gb10_startup.py "$target"/lib/python*/site-packages/
+trap - EXIT
 echo "Add packages with:" {root}"/bin/uv pip install --python $target/bin/python NAME"
 """
 
 
-def _uv(layout: Layout, network: Network) -> Uv:
+def root_uv(layout: Layout, network: Network) -> Uv:
     return Uv(layout.uv, layout.cache / "uv", network)
 
 
@@ -48,7 +51,9 @@ def resolve(
 ) -> list[Json]:
     """The packages that go with `wheels`. No address is kept: each box takes them from its own index, by hash."""
     requirements = [*(_by_file(layout, wheel, extras.get(wheel["name"], ())) for wheel in wheels), *packages]
-    resolved = _uv(layout, network).resolve(python, requirements, "--refresh", constraints=constraints, cwd=layout.root)
+    resolved = root_uv(layout, network).resolve(
+        python, requirements, "--refresh", constraints=constraints, cwd=layout.root
+    )
     return [
         {
             "name": package["name"],
@@ -66,7 +71,16 @@ def site_packages(generation: Path) -> Path:
 def install(layout: Layout, network: Network, environment: Json, generation: Path, *, bytecode: bool) -> None:
     """Make a whole generation, or none."""
     try:
-        _fill(layout, network, environment, generation, bytecode)
+        _fill(layout, network, environment, generation)
+        if not seal.matches_its_wheels(generation, files := seal.contents(generation)):
+            # Installed files are hard links into uv's cache, so an edit of one is in the cache too.
+            root_uv(layout, network).clear_cache()
+            remove(generation)
+            _fill(layout, network, environment, generation)
+            files = seal.contents(generation)
+        seal.write(generation, files)
+        if bytecode:
+            _compile(environment["python"], site_packages(generation))
         os.sync()
         write_json(generation / MARKER, environment)
     except BaseException:
@@ -74,8 +88,8 @@ def install(layout: Layout, network: Network, environment: Json, generation: Pat
         raise
 
 
-def _fill(layout: Layout, network: Network, environment: Json, generation: Path, bytecode: bool) -> None:
-    lock, python, uv = environment["lock"], environment["python"], _uv(layout, network)
+def _fill(layout: Layout, network: Network, environment: Json, generation: Path) -> None:
+    lock, python, uv = environment["lock"], environment["python"], root_uv(layout, network)
     ours = "".join(f"{_by_file(layout, wheel)} --hash=sha256:{wheel['sha256']}\n" for wheel in lock["wheels"])
     requirements = ours + pinned(lock["packages"])
     uv.create_venv(python, generation)
@@ -86,13 +100,11 @@ def _fill(layout: Layout, network: Network, environment: Json, generation: Path,
     settings = f"\n\nstart({environment['env']!r}, {environment['preload']!r})\n"
     write_text(packages / "_gb10_startup.py", inspect.getsource(startup) + settings)
     write_text(packages / "00_gb10.pth", "import _gb10_startup\n")
-    paths = {"root": layout.root, "python": python, "site_packages": packages}
+    paths = {"root": layout.root, "python": python, "site_packages": packages, "index": network.index_url}
     words = {name: shlex.quote(str(path)) for name, path in paths.items()}
     sources = "".join(f"{shlex.quote(word)} " for word in uv.sources())
     script = FORK_SCRIPT.format(**words, sources=sources, requirements=shlex.quote(f"{generation}/requirements.txt"))
     write_text(generation / "bin" / "gb10-fork", script, 0o755)
-    if bytecode:
-        _compile(python, packages)
 
 
 def _compile(python: str, packages: Path) -> None:

@@ -13,21 +13,25 @@ from .. import process_tree
 from ..diagnosis.api import diagnose_file
 from ..errors import Failure
 from ..files import Json, tail
+from ..layout import Layout
+from ..network import redact
 from ..processes import CLEAN_ENV, as_account
 from . import smoke_main
 
 # On Jetson boards the GPU's device files belong to these.
 GPU_GROUPS = ("video", "render")
+# The test ends itself at its limit, and shows where it hung. This much later it is ended from outside.
+LATE_SECONDS = 3
 # Read now: the build account cannot open the archive that Ansible runs us from.
 MAIN_SOURCE = inspect.getsource(smoke_main)
 
 
-def prove(generation: Path, smoke: Json, gpu: Json, log: Path) -> Json:
+def prove(layout: Layout, generation: Path, smoke: Json, gpu: Json, log: Path) -> Json:
     """Return the result, or raise. Without `gpu["required"]` only the imports are tried, and nothing is proven."""
     groups = [group.gr_gid for group in grp.getgrall() if group.gr_name in GPU_GROUPS]
     started = time.monotonic()
     with log.open("wb") as output:
-        ending = as_account(lambda: _run(generation, smoke, gpu, output), groups)
+        ending = as_account(lambda: _run(layout, generation, smoke, gpu, output), groups)
     if ending == "timeout":
         raise Failure(
             f"The smoke test of {generation} did not end in {smoke['timeout']} s.",
@@ -39,31 +43,46 @@ def prove(generation: Path, smoke: Json, gpu: Json, log: Path) -> Json:
         failure = diagnose_file(log).failure(f"The smoke test of {generation} {ending}.", str(log))
         failure.detail = failure.detail or tail(log, limit=1000)
         raise failure
-    last_line = "".join(tail(log).splitlines()[-1:])[:300]
+    last_line = redact("".join(tail(log).splitlines()[-1:]))[:300]
     return {"proven": gpu["required"], "seconds": round(time.monotonic() - started, 1), "last_line": last_line}
 
 
-def _run(generation: Path, smoke: Json, gpu: Json, output: IO[bytes]) -> str:
+def _run(layout: Layout, generation: Path, smoke: Json, gpu: Json, output: IO[bytes]) -> str:
+    # The marker is the same each time, so a test that outlived a killed run is found before the next one starts.
+    marker = layout.deploy_lock
+    process_tree.stop(marker, grace=1)
     with tempfile.TemporaryDirectory(prefix="gb10-smoke-") as scratch:
         folder = Path(scratch)
         main, script, receipt = folder / "main.py", folder / "smoke.py", folder / "passed"
         main.write_text(MAIN_SOURCE)
         script.write_text(smoke["script"])
         job = [smoke["imports"], str(script) if gpu["required"] else "", gpu["capability"], str(receipt)]
+        deadline = time.monotonic() + smoke["timeout"]
         process = subprocess.Popen(
-            [generation / "bin" / "python", "-I", "-B", "-u", "-X", "faulthandler", main, json.dumps(job)],
-            env={**CLEAN_ENV, "HOME": scratch, "TMPDIR": scratch, **gpu["env"], process_tree.MARKER: scratch},
+            [
+                generation / "bin" / "python",
+                "-I",
+                "-B",
+                "-u",
+                "-X",
+                "faulthandler",
+                main,
+                json.dumps([*job, smoke["timeout"]]),
+            ],
+            env={**CLEAN_ENV, "HOME": scratch, "TMPDIR": scratch, **gpu["env"], process_tree.MARKER: str(marker)},
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.STDOUT,
         )
         try:
-            status = process.wait(smoke["timeout"])
+            status = process.wait(smoke["timeout"] + LATE_SECONDS)
         except subprocess.TimeoutExpired:
             return "timeout"
         finally:
-            process_tree.stop(folder, grace=1)
+            process_tree.stop(marker, grace=1)
+        if status and time.monotonic() > deadline:
+            return "timeout"
         if status:
             return f"exited with status {status}" if status > 0 else f"was killed by signal {-status}"
         return "passed" if receipt.exists() else "left before its end"

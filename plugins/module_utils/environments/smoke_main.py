@@ -1,6 +1,7 @@
 """Run by an environment's own Python: imports the recipe's modules, then runs its smoke script if one is given."""
 
 import ctypes
+import faulthandler
 import importlib
 import json
 import runpy
@@ -26,7 +27,8 @@ def used_the_gpu() -> bool:
 
 
 def main() -> None:
-    imports, script, capability, receipt = json.loads(sys.argv[1])
+    imports, script, capability, receipt, seconds = json.loads(sys.argv[1])
+    faulthandler.dump_traceback_later(seconds, exit=True)
     if script:
         # The script comes first: it may have to set variables before its framework is imported.
         sys.argv = [script, capability]

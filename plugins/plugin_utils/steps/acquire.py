@@ -176,15 +176,14 @@ def _poll(context: Context, work: Work, seconds: int) -> Json:
     if job.get("artifact") != work.key:
         raise Failure("The build was not started, or another took its workspace.", "Run again.")
     context.box.facts["jobs"][work.recipe] = job
+    uncapped = f"The build of {work.recipe} has no hard memory cap, since systemd does not run here."
+    if not job["memory_cap"] and uncapped not in context.box.warnings:
+        context.box.warnings.append(uncapped)
     context.say("progress", f"{context.host} {work.recipe}: {text.progress(job)}", recipe=work.recipe, job=job)
     return job
 
 
 def _collect(context: Context, work: Work, need: Need, job: Json) -> None:
-    if not job["memory_cap"]:
-        context.box.warnings.append(
-            f"The build of {work.recipe} had no hard memory cap, since systemd does not run here."
-        )
     if job["state"] == "failed":
         raise Failure(**job["failure"])
     if job["state"] == "interrupted":

@@ -13,14 +13,14 @@ def _recipes(context: Context) -> list[str]:
     return list(context.box.settings["recipes"]) if context.box.is_live else []
 
 
-def _standing(context: Context, name: str) -> Json:
+def standing(context: Context, name: str) -> Json:
     """A recipe's state as the box recorded it. Nothing is run, so `proven` is the last proof and not a new one."""
     job, current = (context.box.facts[kind].get(name, {}) for kind in ("jobs", "environments"))
     note = text.progress(job) if job and job["state"] != "succeeded" else ""
     if job.get("state") in ACTIVE:
         return {"status": "building", "note": note}
     if job.get("state") == "failed":
-        return {"status": "failed", "failure": job["failure"] or Failure("The build left no wheel.").to_dict()}
+        return {"status": "failed", "failure": job["failure"]}
     if not current.get("path"):
         return {"status": "absent", "note": note or ("built; the site playbook deploys it" if job else "")}
     if current["held"]:
@@ -32,7 +32,7 @@ def _standing(context: Context, name: str) -> Json:
 
 def status(context: Context) -> Json:
     for name in _recipes(context):
-        context.box.results[name] = _standing(context, name)
+        context.box.results[name] = standing(context, name)
         if (job := context.box.facts["jobs"].get(name)) and job["state"] != "succeeded":
             lines = [f"{context.host} {name}: {text.progress(job)}", *(f"    | {line}" for line in job["log_tail"])]
             context.say("progress", "\n".join([*lines, f"  log: {job['log']}"]), recipe=name, job=job)
@@ -78,7 +78,15 @@ def rollback(context: Context) -> Json:
 def clean(context: Context) -> Json:
     box = context.box
     if _recipes(context):
-        removed = context.call_in_root("box_clean", parts=box.settings["clean"])["removed"]
+        # Their workspaces hold the only copy of hours of work.
+        unstored = [
+            name
+            for name, job in box.facts["jobs"].items()
+            if job["state"] == "succeeded" and not context.store.manifest(job["artifact"])
+        ]
+        removed = context.call_in_root("box_clean", parts=box.settings["clean"], spare=unstored)["removed"]
+        if "workspaces" in box.settings["clean"] and "everything" not in box.settings["clean"]:
+            box.warnings += [f"The build of {name} is kept until the site playbook has stored it." for name in unstored]
         verb = "would remove" if context.check_mode else "removed"
         context.say("stage", "\n".join([f"{context.host}: {verb} {len(removed)} paths", *removed]), stage="clean")
         if "everything" in box.settings["clean"] and not context.check_mode:
