@@ -12,8 +12,7 @@ import zipfile
 
 import pytest
 from ansible_collections.gb10.wheels.plugins.module_utils.diagnosis.api import diagnose_file
-
-from tests.support.toolkit import cuda_home
+from lab.software import toolkit
 
 PROJECT = "cmake_minimum_required(VERSION 3.18)\nproject(p {})\n"
 PIP = "$PYTHON -m pip --disable-pip-version-check install --target site --no-cache-dir"
@@ -68,7 +67,7 @@ def run(tmp_path, addresses):
         (tmp_path / "cut-1-py3-none-any.whl").write_text("<html>")
         environment = {
             **addresses,
-            "PATH": os.pathsep.join([str(cuda_home() / "bin"), sysconfig.get_path("scripts"), os.environ["PATH"]]),
+            "PATH": os.pathsep.join([str(toolkit() / "bin"), sysconfig.get_path("scripts"), os.environ["PATH"]]),
             "HOME": str(tmp_path),
             "LANG": "C.UTF-8",
             "PYTHON": sys.executable,

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
 from ansible_collections.gb10.wheels.plugins.module_utils.verify.scan import scan_wheel
+from lab.software import toolkit
 
 from gb10_wheels.verification import verify
-from tests.support.toolkit import cuda_home
 from tests.support.wheel_parts import codes, elf, fatbin, make_wheel
 
 ROOT = Path(__file__).parents[2]
@@ -39,7 +39,7 @@ int cuModuleLoadData(void *module, const char *data) { if (data[80] == '!') _Exi
 def nvcc(tmp_path):
     def run(options, source="kernel.cu", output="out"):
         (tmp_path / "kernel.cu").write_text(KERNEL)
-        command = [cuda_home() / "bin/nvcc", "-Xcompiler=-fPIC", *options.split(), source, "-o", output]
+        command = [toolkit() / "bin/nvcc", "-Xcompiler=-fPIC", *options.split(), source, "-o", output]
         subprocess.run(command, cwd=tmp_path, check=True)
         return (tmp_path / output).read_bytes()
 
