@@ -18,7 +18,7 @@ from .installed import scan_installed
 from .inventory import Corrupt, Inventory
 from .report import Finding, Verdict, WheelReport
 from .scan import scan_wheel
-from .tag_rules import check_tags
+from .tag_rules import check_installed_tags, check_tags
 from .target import Target, local_target
 
 __all__ = [
@@ -73,7 +73,7 @@ def verify_installed(
     for dist_info, (inventory, files, findings) in scans.items():
         with _reading(dist_info):
             try:
-                findings += check_tags(None, inventory.metadata, target)
+                findings += check_installed_tags(inventory, target)
                 report = _judge(dist_info.stem, inventory, target, expectations, findings)
                 reports[dist_info] = _with_driver(report, files, inventory, target) if driver else report
             except Corrupt as corrupt:

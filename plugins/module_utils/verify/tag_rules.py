@@ -9,7 +9,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.tags import Tag, compatible_tags, cpython_tags, parse_tag
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
-from .inventory import Corrupt, Metadata
+from .inventory import Corrupt, Inventory, Metadata
 from .report import Finding, some
 from .target import Target, version_tuple
 
@@ -18,23 +18,34 @@ _LINUX = re.compile(r"(?:linux|manylinux(?P<legacy>1|2010|2014)|manylinux_(?P<gl
 _LEGACY_GLIBC = {"1": "2.5", "2010": "2.12", "2014": "2.17"}
 
 
-def check_tags(file_name: str | None, metadata: Metadata, target: Target) -> Iterator[Finding]:
-    """Installers go by the file's name. WHEEL stands in where there is none, or where it says nothing."""
+def check_tags(file_name: str, metadata: Metadata, target: Target) -> Iterator[Finding]:
+    """Installers go by the file's name. WHEEL stands in where that says nothing."""
+    proper = _COPY_MARK.sub("", unquote(file_name))
+    named = _tags_of_name(proper, metadata)
+    if not named or proper != file_name:
+        fix = f"Rename it to {proper if named else _proper_name(metadata)}."
+        yield Finding("file_name", "warning", "Installers may refuse the name of the file.", fix)
+    tags = named or _tags_inside(metadata)
+    if not tags:
+        raise Corrupt("bad_metadata", "Neither the name of the file nor WHEEL says what it was built for.")
+    yield from _check_platform(tags, target)
+    yield from _check_python(tags, metadata.requires_python, target)
+
+
+def check_installed_tags(inventory: Inventory, target: Target) -> Iterator[Finding]:
+    """The file's name is gone, and WHEEL can name a platform such as `sbsa`. ELF files tell theirs truly."""
+    if tags := _tags_inside(inventory.metadata):
+        if not inventory.elves:
+            yield from _check_platform(tags, target)
+        yield from _check_python(tags, inventory.metadata.requires_python, target)
+
+
+def _tags_inside(metadata: Metadata) -> set[Tag]:
     tags: set[Tag] = set()
-    if file_name:
-        proper = _COPY_MARK.sub("", unquote(file_name))
-        tags = _tags_of_name(proper, metadata)
-        if not tags or _COPY_MARK.search(unquote(file_name)) or "%" in file_name:
-            fix = f"Rename it to {proper if tags else _proper_name(metadata)}."
-            yield Finding("file_name", "warning", "Installers may refuse the name of the file.", fix)
-    for text in [] if tags else metadata.tags:
+    for text in metadata.tags:
         with suppress(ValueError):
             tags |= parse_tag(text)
-    if not tags and file_name:
-        raise Corrupt("bad_metadata", "Neither the name of the file nor WHEEL says what it was built for.")
-    if tags:
-        yield from _check_platform(tags, target)
-        yield from _check_python(tags, metadata.requires_python, target)
+    return tags
 
 
 def _tags_of_name(file_name: str, metadata: Metadata) -> set[Tag]:

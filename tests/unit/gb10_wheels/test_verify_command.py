@@ -26,8 +26,8 @@ def command(capsys, monkeypatch, tmp_path):
     return run
 
 
-def install(venv, name, members):
-    for path, data in wheel_files(members, "cp311-cp311-linux_aarch64").items():
+def install(venv, name, members, tag="cp311-cp311-linux_aarch64"):
+    for path, data in wheel_files(members, tag).items():
         file = venv / "lib/python3.11/site-packages" / path.replace("demo", name)
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(data.replace(b"demo-1.0", f"{name}-1.0".encode()))
@@ -129,6 +129,21 @@ def test_what_in_a_venv_will_not_run(command, tmp_path):
     assert "Python 3.11" in output
     assert "No GPU code in: plain-1.0." in output
     assert [line for line in output.splitlines() if "refused" in line] == ["stale-1.0 is refused."]
+
+
+@pytest.mark.parametrize(
+    ("tag", "members", "verdict"),
+    [
+        # As in nvidia-cusparselt-cu13 0.8.1, which Paddle pins.
+        ("py3-none-manylinux2014_sbsa", {"k.so": LIVE}, "native"),
+        ("py3-none-linux_aarch64", {"k.so": elf(fatbin("sm_121"), machine="x86_64")}, "incompatible"),
+        ("py3-none-win_amd64", {"k.dll": b"MZ"}, "incompatible"),
+        ("cp310-cp310-linux_aarch64", {"k.so": LIVE}, "incompatible"),
+    ],
+)
+def test_installed_libraries_outrank_the_platform_tag(tmp_path, tag, members, verdict):
+    install(tmp_path, "kernels", members, tag)
+    assert verify(tmp_path, gpus="GB10", machine="aarch64").wheels[0].verdict == verdict
 
 
 @pytest.mark.parametrize(("changed", "verdict"), [("k.py", "native"), ("k.so", "corrupt")])
