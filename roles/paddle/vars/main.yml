@@ -72,7 +72,12 @@ _paddle_recipe:
         paddle/libs/libwarp*.so: CTC and RNN-T loss run here, and the community recipe leaves them at sm_90.
       may_be_dead:
         paddle/libs/libflash*.so: FlashAttention picks its own architectures, and version 3 is for sm_90a alone.
-      may_be_foreign: "{{ _paddle_variant.may_be_foreign }}"
+      # For both variants, since either can be given an older ref.
+      may_be_foreign:
+        paddle/libs/liblapack.so.3: &x86_lapack Until July 2026, LAPACK for x86-64 was bundled; the box's own is used.
+        paddle/libs/libblas.so.3: *x86_lapack
+        paddle/libs/libgfortran.so.3: *x86_lapack
+        paddle/libs/libquadmath.so.0: *x86_lapack
   run:
     apt: [libgomp1, libopenblas0, "{{ gb10_paddle_apt }}"]
     packages: "{{ _paddle_variant.packages }}"
@@ -97,7 +102,6 @@ _paddle_variants:
       - -DWITH_NCCL=OFF
       # On, it takes prebuilt libraries from a server, unchecked.
       - -DWITH_FA_BUILD_WITH_CACHE=OFF
-    may_be_foreign: {}
     packages: []
     # The wheel pins these itself, to other versions than the common set.
     constraints: [nvidia-cublas, nvidia-cudnn-cu13, nvidia-nccl-cu13]
@@ -125,16 +129,10 @@ _paddle_variants:
       - -DNCCL_ROOT=@site_packages@/nvidia/nccl
       # On Arm this tag uses the toolkit's libraries anyway. On x86 it would pin a cuDNN older than the build's.
       - -DWITH_PIP_CUDA_LIBRARIES=OFF
-    may_be_foreign:
-      paddle/libs/liblapack.so.3: &x86_lapack This tag bundles LAPACK for x86-64 on every CPU; the box's own is used.
-      paddle/libs/libblas.so.3: *x86_lapack
-      paddle/libs/libgfortran.so.3: *x86_lapack
-      paddle/libs/libquadmath.so.0: *x86_lapack
     packages: [nvidia-cudnn-cu13]
     constraints: []
     run_env:
       FLAGS_cudnn_dir: "@site_packages@/nvidia/cudnn/lib"
-      FLAGS_lapack_dir: /usr/lib/{{ gb10_platform.machine }}-linux-gnu
 
 _paddle_arm_flags:
   # Without it the build passes -m64 and includes x86 intrinsics.
@@ -155,6 +153,8 @@ _paddle_env:
 _paddle_run_env:
   # GPU memory is the system's memory, so take it only as it is needed.
   FLAGS_allocator_strategy: auto_growth
+  # OpenBLAS's, since the bundled one may be for x86-64.
+  FLAGS_lapack_dir: /usr/lib/{{ gb10_platform.machine }}-linux-gnu
 
 _paddle_fmha: paddle/phi/kernels/fusion/cutlass/memory_efficient_attention
 _paddle_gencode: "{% for arch in gb10_platform.archs %} -gencode arch=compute_{{ arch }},code=sm_{{ arch }}{% endfor %}"
