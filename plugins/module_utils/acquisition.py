@@ -1,11 +1,10 @@
 """Bringing an artifact's wheels into a box's cache, and judging them there, whatever their origin."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from packaging.tags import Tag, compatible_tags, cpython_tags
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 
 from . import wheel_cache
@@ -13,11 +12,12 @@ from .build import spec
 from .build.job_state import JobFiles
 from .errors import Failure
 from .files import Json, read_json, remove, sha256_of
+from .foreign import best_file
 from .layout import Layout, Workspace
 from .network import Network, file_name_of
 from .processes import CommandFailure, as_account, run
 from .uv import Unsatisfiable, Uv
-from .verify.api import local_target, parse_expectations, verify_wheel
+from .verify.api import Target, local_target, parse_expectations, verify_wheel
 
 
 class Unsuitable(Failure):
@@ -35,14 +35,6 @@ def distribution_of(file: str) -> str:
         raise Failure(f"{file} is not the name of a wheel.", "Keep the name that its maker gave it.") from error
 
 
-def best_file(files: Sequence[Json], python: str) -> Json:
-    """Of several files that suit this box, the one that an installer would take."""
-    version = tuple(map(int, python.split(".")))
-    order: list[Tag] = [*cpython_tags(version), *compatible_tags(version, f"cp{python.replace('.', '')}")]
-    ranks = {tag: rank for rank, tag in reversed(list(enumerate(order)))}
-    return min(files, key=lambda file: min(ranks.get(tag, len(order)) for tag in parse_wheel_filename(file["file"])[3]))
-
-
 @dataclass(frozen=True)
 class Acquisition:
     layout: Layout
@@ -51,10 +43,24 @@ class Acquisition:
     python: str
     cuda_home: str
     expectations: Json
+    uv_options: Sequence[str] = ()
+
+    def target(self, python: str) -> Target:
+        libraries = [f"{self.cuda_home}/lib64"] if self.cuda_home else []
+        return local_target(self.platform["archs"], python, self.platform["cuda"], libraries)
+
+    def confined(self, work: Callable[[], Json]) -> Json:
+        """Root does not parse a stranger's wheel."""
+        return as_account(work)
 
     def from_index(self, index: Json) -> list[Json]:
         uv = Uv(self.layout.uv, self.layout.cache / "uv", self.network)
-        options = ["--no-deps", "--refresh", *(["--prerelease=allow"] if index["prereleases"] else [])]
+        options = [
+            "--no-deps",
+            "--refresh",
+            *self.uv_options,
+            *(["--prerelease=allow"] if index["prereleases"] else []),
+        ]
         try:
             packages = uv.resolve(self.python, index["requirements"], *options, index=index["url"])
         except Unsatisfiable as error:
@@ -63,7 +69,7 @@ class Acquisition:
                 "Build them with origin: build, or name another index.",
                 detail=error.detail,
             ) from error
-        return self.from_urls([best_file(package["files"], self.platform["python"]) for package in packages])
+        return self.from_urls([best_file(package["files"], self.platform) for package in packages])
 
     def from_urls(self, urls: Sequence[Json]) -> list[Json]:
         wheels = []
@@ -96,12 +102,11 @@ class Acquisition:
         expected = {canonicalize_name(key): value for key, value in self.expectations.items()}
 
         def verify() -> Json:
-            libraries = [f"{self.cuda_home}/lib64"] if self.cuda_home else []
-            target = local_target(self.platform["archs"], python, self.platform["cuda"], libraries)
-            report = verify_wheel(path, target, parse_expectations(expected.get(canonicalize_name(name), {})))
+            expectations = parse_expectations(expected.get(canonicalize_name(name), {}))
+            report = verify_wheel(path, self.target(python), expectations)
             return {"report": report.to_dict(), "refusal": None if report.accepted else report.refusal().to_dict()}
 
-        answer = as_account(verify)
+        answer = self.confined(verify)
         if answer["refusal"]:
             remove(path.parent)
             refusal = answer["refusal"]

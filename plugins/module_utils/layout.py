@@ -1,4 +1,4 @@
-"""Where things lie under `gb10_root`. Root owns all of it but `build/`, which is the build account's."""
+"""Where things lie under `gb10_root`. Root owns all of it but `build/` and `hub/state/`."""
 
 import re
 from dataclasses import dataclass
@@ -97,6 +97,8 @@ class Layout:
         self.locks = self.root / "locks"
         self.build_lock = self.locks / "build"
         self.deploy_lock = self.locks / "deploy"
+        self.hub_lock = self.locks / "hub"
+        self.hub = self.root / "hub"
         self.build = self.root / "build"
         self.workspaces = self.build / "work"
         self.build_cache = self.build / "cache"

@@ -40,6 +40,10 @@ def origin_of(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc}/"
 
 
+def basic_authorization(user: str, password: str) -> str:
+    return f"Basic {base64.b64encode(f'{user}:{password}'.encode()).decode()}"
+
+
 def file_name_of(url: str) -> str:
     return unquote(urlsplit(url).path.rpartition("/")[2])
 
@@ -124,8 +128,8 @@ class Network:
         parts = urlsplit(self.whole(url))
         request = urllib.request.Request(parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl())
         if parts.username:
-            pair = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
-            request.add_unredirected_header("Authorization", f"Basic {base64.b64encode(pair.encode()).decode()}")
+            authorization = basic_authorization(unquote(parts.username), unquote(parts.password or ""))
+            request.add_unredirected_header("Authorization", authorization)
         # urllib takes its proxies and certificates from the environment alone.
         os.environ.update(self.variables())
         return cast(IO[bytes], urllib.request.build_opener().open(request, timeout=120))

@@ -24,6 +24,8 @@ class Uv:
     program: Path
     cache: Path
     network: Network
+    # Folders of wheels that replace the index.
+    folders: Sequence[Path] = ()
 
     def __call__(self, *arguments: str | Path, cwd: Path = Path("/"), stdin: str = "", index: str = "") -> str:
         env = {
@@ -101,7 +103,8 @@ class Uv:
         )
 
     def sources(self) -> list[str]:
-        return ["--no-index", "--find-links", self.network.wheelhouse] if self.network.wheelhouse else []
+        folders = self.folders or ([Path(self.network.wheelhouse)] if self.network.wheelhouse else [])
+        return ["--no-index", *(f"--find-links={folder}" for folder in folders)] if folders else []
 
 
 def _file(entry: Json) -> Json:

@@ -34,10 +34,6 @@ options:
     description: The size in GiB to trim the build caches to. V(0) leaves them as they are.
     type: float
     default: 0
-  lock_timeout:
-    description: Seconds to wait for another user of apt.
-    type: int
-    default: 900
 """
 
 EXAMPLES = r"""
@@ -62,8 +58,6 @@ failures:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.box import base
-from ..module_utils.box.apt import Apt
-from ..module_utils.build.resources import trim
 from ..module_utils.entry import NETWORK_OPTION, ROOT_OPTION, answer, network_of
 from ..module_utils.errors import Failure
 from ..module_utils.files import GIB, Json, locked
@@ -82,7 +76,6 @@ ARGUMENT_SPEC = {
     "indexes": {"type": "list", "elements": "dict", "default": []},
     "offline": {"type": "bool", "default": False},
     "cache_gb": {"type": "float", "default": 0},
-    "lock_timeout": {"type": "int", "default": 900},
 }
 
 
@@ -92,13 +85,13 @@ def work(params: Json, check_mode: bool) -> Json:
         return {"changed": not layout.hub.exists(), "lacking": [], "failures": {}}
     if not base.is_ready(layout):
         raise Failure("This box is not prepared.", "Run the site playbook.")
-    server, apt = Server(layout), Apt(network, params["lock_timeout"]) if online else None
+    server = Server(layout)
     with locked(layout.hub_lock):
         server.make_folders()
         Indexes(layout).tidy()
-        changed = server.ensure(params["address"], params["port"], params["passwords"], apt)
+        changed = server.ensure(params["address"], params["port"], params["passwords"], network if online else None)
         if params["cache_gb"]:
-            trim(server.cache, int(params["cache_gb"] * GIB))
+            server.trim_cache(int(params["cache_gb"] * GIB))
         result = stock(layout, Uv(layout.uv, layout.cache / "uv", network) if online else None, params["indexes"])
     return result | {"changed": changed or result["changed"]}
 

@@ -20,7 +20,7 @@ options:
     description: The C(recipe) and C(artifact) of a job that has succeeded.
     type: dict
   platform:
-    description: The C(archs), C(python) and C(cuda) to judge the wheels against.
+    description: The C(archs), C(machine), C(python), C(glibc) and C(cuda) to judge the wheels against.
     type: dict
     required: true
   python:
@@ -41,7 +41,7 @@ EXAMPLES = r"""
 - name: Take the official wheel
   gb10.wheels.wheel_acquire:
     index: {requirements: [jax-cuda13-pjrt], url: "", prereleases: false}
-    platform: {archs: [121], python: "3.12", cuda: "13.0"}
+    platform: {archs: [121], machine: aarch64, python: "3.12", glibc: "2.39", cuda: "13.0"}
     python: /usr/bin/python3
 """
 

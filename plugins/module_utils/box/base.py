@@ -2,6 +2,7 @@
 
 import grp
 import os
+import platform
 import pwd
 import shutil
 import stat
@@ -10,18 +11,26 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from .. import wheel_cache
 from ..errors import Failure
-from ..files import locked, read_json, remove, replacing, write_json
+from ..files import Json, locked, read_json, remove, replacing, write_json
 from ..layout import ACCOUNT, Layout
 from ..network import Network
 from ..processes import CommandFailure, run
 
 UV_VERSION = "0.13.15"
-UV_HASHES = (
-    "7f8d136d62775710dbcf4b00b784ffbee59151d6f6a68e5dc832505290fb4086",  # aarch64, glibc 2.28
-    "90cdd39dec3db716a6cfcc3b90747c380c47ec5b5996f3c68df472f58ec34e77",  # aarch64, static
-    "58264a947daa2a6da71cd7d63542c0cb3369e70aec905fa13d936d7c67c93b28",  # x86_64
-)
+UV_WHEELS = {
+    "aarch64": ("manylinux_2_28_aarch64", "7f8d136d62775710dbcf4b00b784ffbee59151d6f6a68e5dc832505290fb4086"),
+    "x86_64": (
+        "manylinux2014_x86_64.manylinux_2_17_x86_64",
+        "58264a947daa2a6da71cd7d63542c0cb3369e70aec905fa13d936d7c67c93b28",
+    ),
+}
+
+
+def uv_wheel(machine: str) -> Json:
+    tags, sha256 = UV_WHEELS[machine]
+    return {"name": "uv", "version": UV_VERSION, "file": f"uv-{UV_VERSION}-py3-none-{tags}.whl", "sha256": sha256}
 
 
 def account_exists() -> bool:
@@ -58,10 +67,15 @@ def check_root_folder(layout: Layout) -> None:
             )
 
 
-def prepare(layout: Layout, network: Network) -> None:
+def claim(layout: Layout) -> None:
+    """Mark the root folder as ours, before anything is put in it."""
     check_root_folder(layout)
     if not layout.marker.exists():
         write_json(layout.marker, {})
+
+
+def prepare(layout: Layout, network: Network) -> None:
+    claim(layout)
     for folder in (layout.locks, layout.envs, layout.generations, layout.wheels, layout.logs):
         folder.mkdir(exist_ok=True)
     with locked(layout.deploy_lock):
@@ -80,9 +94,22 @@ def prepare(layout: Layout, network: Network) -> None:
 
 
 def _install_uv(layout: Layout, network: Network) -> None:
+    """The hub or the controller may have put the wheel into the box's cache."""
+    uv = uv_wheel(platform.machine())
+    if wheel_cache.lacking(layout, [uv]):
+        _download_uv(layout, network, uv)
+    with (
+        zipfile.ZipFile(layout.wheel(uv["sha256"], uv["file"])) as wheel,
+        wheel.open(f"uv-{UV_VERSION}.data/scripts/uv") as source,
+        replacing(layout.uv, 0o755) as target,
+    ):
+        shutil.copyfileobj(source, target)
+
+
+def _download_uv(layout: Layout, network: Network, uv: Json) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         requirement = Path(scratch, "uv.txt")
-        requirement.write_text(" --hash=sha256:".join((f"uv=={UV_VERSION}", *UV_HASHES)))
+        requirement.write_text(f"uv=={UV_VERSION} --hash=sha256:{uv['sha256']}")
         download = ("download", "--no-deps", "--only-binary=:all:", "--no-cache-dir", "--disable-pip-version-check")
         try:
             run([sys.executable, "-m", "pip", *download, "-r", requirement, "-d", scratch], network.pip_variables())
@@ -92,9 +119,5 @@ def _install_uv(layout: Layout, network: Network) -> None:
                 "Check that the box reaches its package index, or set gb10_index_url or gb10_network_env.",
                 detail=error.detail,
             ) from error
-        with (
-            zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel,
-            wheel.open(f"uv-{UV_VERSION}.data/scripts/uv") as source,
-            replacing(layout.uv, 0o755) as target,
-        ):
-            shutil.copyfileobj(source, target)
+        with next(Path(scratch).glob("*.whl")).open("rb") as source:
+            wheel_cache.add(layout, source, uv["file"], uv["sha256"])

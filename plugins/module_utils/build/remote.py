@@ -9,45 +9,47 @@ from urllib.parse import urlsplit
 
 from ..box import hardware
 from ..files import Json, remove, write_text
-from ..hub.client import BUILDER, Hub
+from ..hub.client import BUILDER
 from ..layout import Workspace
 from ..network import basic_authorization
 
-HELPER = '#!/bin/sh\ncat > /dev/null\nexec cat "$(dirname "$0")/headers.json"\n'
+# Bazel logs its environment, but for variables with a word such as AUTH in their name.
+HEADERS = "GB10_BAZEL_AUTH_HEADERS"
+HELPER = f'#!/bin/sh\ncat > /dev/null\nprintf %s "${HEADERS}"\n'
 
 
-def configure(workspace: Workspace, remote: Json) -> tuple[dict[str, str], str]:
-    """Write the workspace's `.bazelrc`. Return ccache's variables, which are secret, and why the hub is left out."""
-    forget(workspace)
-    services = {name: remote[name] for name in ("cache", "executor") if remote[name]}
-    headers, variables = remote["headers"], {}
-    hub = Hub(remote["hub_url"], remote["hub_password"], BUILDER)
-    trouble = hub.trouble() if hub.url else ""
-    if hub.url and not trouble:
-        variables["CCACHE_REMOTE_STORAGE"] = hub.url.replace("://", f"://{BUILDER}:{hub.password}@") + "cache/ccache"
-        if not services:
-            # Bazel's keys do not cover the system's compiler and libraries.
-            services["cache"] = f"{hub.url}cache/bazel/{{machine}}-{{distribution}}".format(**hardware.system())
-            headers = {"Authorization": basic_authorization(BUILDER, hub.password)}
+def configure(workspace: Workspace, request: Json, credentials: Json) -> dict[str, str]:
+    """Write the settings of the request's `remote`, or remove earlier ones. Return the job's secret variables."""
+    remove(workspace.home / ".bazelrc")
+    remove(workspace.job / "remote")
+    remote = request.get("remote", {})
+    services = {name: remote[name] for name in ("cache", "executor") if remote.get(name)}
+    headers, variables = credentials.get("headers", {}), {}
+    if hub := remote.get("hub_url"):
+        variables |= _configure_ccache(workspace, hub, credentials["hub_password"])
+    if hub and not services:
+        # Bazel's keys do not cover the system's compiler and libraries.
+        services["cache"] = f"{hub}cache/bazel/{{machine}}-{{distribution}}".format(**hardware.system())
+        headers = {"Authorization": basic_authorization(BUILDER, credentials["hub_password"])}
     if services:
-        _write_bazelrc(workspace, services, headers, remote["options"])
-    return variables, trouble
+        variables |= _configure_bazel(workspace, services, headers, remote["options"])
+    return variables
 
 
-def _write_bazelrc(workspace: Workspace, services: Json, headers: Json, more: list[str]) -> None:
+def _configure_ccache(workspace: Workspace, hub: str, password: str) -> dict[str, str]:
+    settings, address = workspace.job / "remote" / "ccache.conf", hub.replace("://", f"://{BUILDER}:{password}@")
+    # ccache gives a server 100 ms by default, which one that is itself compiling can miss.
+    write_text(settings, f"remote_storage = {address}cache/ccache|connect-timeout=1000\n", 0o600)
+    return {"CCACHE_CONFIGPATH": str(settings)}
+
+
+def _configure_bazel(workspace: Workspace, services: Json, headers: Json, more: list[str]) -> dict[str, str]:
     options = [f"--remote_{name}={url}" for name, url in services.items()]
     # Recipes take files from the output tree, and a cache may drop an entry during a build of hours.
     options.append("--remote_download_outputs=all")
     if headers:
-        folder = workspace.job / "remote"
-        answer = {"headers": {name: [value] for name, value in headers.items()}}
-        write_text(folder / "headers.json", json.dumps(answer), 0o600)
-        write_text(folder / "credential-helper", HELPER, 0o700)
+        write_text(helper := workspace.job / "remote" / "credential-helper", HELPER, 0o755)
         hosts = sorted({str(urlsplit(url).hostname) for url in services.values()})
-        options += [f"--credential_helper={host}={folder / 'credential-helper'}" for host in hosts]
+        options += [f"--credential_helper={host}={helper}" for host in hosts]
     write_text(workspace.home / ".bazelrc", "".join(f"build {shlex.quote(word)}\n" for word in (*options, *more)))
-
-
-def forget(workspace: Workspace) -> None:
-    remove(workspace.home / ".bazelrc")
-    remove(workspace.job / "remote")
+    return {HEADERS: json.dumps({"headers": {name: [value] for name, value in headers.items()}})} if headers else {}

@@ -4,6 +4,7 @@ import inspect
 import os
 import shlex
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..files import Json, remove, write_json, write_text
@@ -48,11 +49,12 @@ def resolve(
     packages: Sequence[str],
     extras: Mapping[str, Sequence[str]],
     constraints: Sequence[str],
+    options: Sequence[str] = (),
 ) -> list[Json]:
     """The packages that go with `wheels`. No address is kept: each box takes them from its own index, by hash."""
     requirements = [*(_by_file(layout, wheel, extras.get(wheel["name"], ())) for wheel in wheels), *packages]
     resolved = root_uv(layout, network).resolve(
-        python, requirements, "--refresh", constraints=constraints, cwd=layout.root
+        python, requirements, "--refresh", *options, constraints=constraints, cwd=layout.root
     )
     return [
         {
@@ -92,6 +94,9 @@ def _fill(layout: Layout, network: Network, environment: Json, generation: Path)
     lock, python, uv = environment["lock"], environment["python"], root_uv(layout, network)
     ours = "".join(f"{_by_file(layout, wheel)} --hash=sha256:{wheel['sha256']}\n" for wheel in lock["wheels"])
     requirements = ours + pinned(lock["packages"])
+    if cached := environment.get("dependencies"):
+        # The hub or the store has supplied every wheel, so no index is asked.
+        uv = replace(uv, folders=[layout.wheel(file["sha256"], file["file"]).parent for file in cached])
     uv.create_venv(python, generation)
     uv.install(generation / "bin" / "python", requirements, cwd=layout.root)
 

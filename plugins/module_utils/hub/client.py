@@ -28,18 +28,16 @@ def file_path(file: Json) -> str:
 class Hub:
     url: str
     password: str = field(repr=False)
-    user: str = READER
 
     @contextmanager
     def _get(self, path: str) -> Iterator[IO[bytes]]:
-        headers = {"Authorization": basic_authorization(self.user, self.password)}
+        request = urllib.request.Request(self.url + quote(path))
+        request.add_unredirected_header("Authorization", basic_authorization(READER, self.password))
         # A proxy for the outside does not lead to a private link.
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         try:
-            with opener.open(
-                urllib.request.Request(self.url + quote(path), None, headers), None, TIMEOUT_SECONDS
-            ) as got:
-                yield got
+            with opener.open(request, timeout=TIMEOUT_SECONDS) as response:
+                yield response
         except (urllib.error.URLError, http.client.HTTPException, ConnectionError, TimeoutError) as error:
             raise Failure(f"{self.url}{path}: {getattr(error, 'reason', error)}.") from error
 
@@ -52,16 +50,15 @@ class Hub:
             return failure.cause
 
     def pull(self, layout: Layout, files: Iterable[Json]) -> Json:
-        """Take files into the box's cache. Return the hashes still `lacking`, and the last `trouble`."""
-        lacking, trouble = [], ""
-        down = self.trouble()
+        """Take files into the box's cache. Return the hashes still `lacking`, with a `refusal` or why it is `down`."""
+        lacking, refusal, down = [], "", self.trouble()
         for file in files:
-            try:
-                if down:
-                    raise Failure(down)
-                with self._get(file_path(file)) as source:
-                    wheel_cache.add(layout, source, file["file"], file["sha256"])
-            except Failure as failure:
-                lacking.append(file["sha256"])
-                trouble = failure.cause
-        return {"lacking": lacking, "trouble": trouble}
+            if not down:
+                try:
+                    with self._get(file_path(file)) as source:
+                        wheel_cache.add(layout, source, file["file"], file["sha256"])
+                    continue
+                except Failure as failure:
+                    refusal, down = failure.cause, self.trouble()
+            lacking.append(file["sha256"])
+        return {"lacking": lacking, "refusal": refusal, "down": down}

@@ -7,9 +7,10 @@ from urllib.parse import quote
 
 from packaging.utils import canonicalize_name
 
-from ..files import Json, read_json, remove, update_text, write_json
+from ..files import Json, read_json, remove, sha256_of, write_json
 from ..layout import Layout, check_file_name
 from .client import file_path
+from .updating import update_text
 
 
 class Indexes:
@@ -21,7 +22,15 @@ class Indexes:
         return [file for file in files if not (self.public / file_path(file)).is_file()]
 
     def holds(self, name: str, files: Sequence[Json]) -> bool:
-        return read_json(self._contents(name)).get("files") == list(files) and not self.unserved(files)
+        """Whether the index is as it was published. No wheel is read."""
+        if read_json(contents := self._contents(name)).get("files") != list(files) or self.unserved(files):
+            return False
+        return all((self.public / file_path(file)).stat().st_mtime <= contents.stat().st_mtime for file in files)
+
+    def drop_damaged(self, files: Sequence[Json]) -> None:
+        for file in files:
+            if (served := self.public / file_path(file)).is_file() and sha256_of(served) != file["sha256"]:
+                served.unlink()
 
     def publish(self, name: str, files: Sequence[Json]) -> None:
         """Each file must be served already, or be in the box's cache."""

@@ -4,11 +4,12 @@ import base64
 import hashlib
 import re
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
-from ..box.apt import Apt
 from ..errors import Failure
 from ..files import read_json, replacing, write_json
+from ..network import Network
 from ..processes import CommandFailure, run
 
 INSTALLED = Path("/usr/sbin/nginx")
@@ -55,8 +56,8 @@ def password_file(passwords: dict[str, str]) -> str:
     return "".join(f"{user}:{{SHA}}{hashed}\n" for user, hashed in hashes.items())
 
 
-def provide(program: Path, apt: Apt | None) -> bool:
-    """Make `program` an nginx, and say whether it changed.
+def provide(program: Path, network: Network | None) -> bool:
+    """Make `program` an nginx, and say whether it changed. With no `network`, nothing is downloaded.
 
     Installing the package would start a server on port 80, now and at every boot. So unless the owner has installed
     it, the program alone is taken from it, and again whenever apt knows a newer one.
@@ -67,13 +68,13 @@ def provide(program: Path, apt: Apt | None) -> bool:
             program.symlink_to(INSTALLED)
         return changed
     record = program.with_suffix(".json")
-    if program.exists() and (not apt or _candidate() in ("", read_json(record).get("version"))):
+    if program.exists() and (not network or _candidate() in ("", read_json(record).get("version"))):
         return False
-    if not apt:
+    if not network:
         raise Failure("The apt package nginx is missing, and gb10_offline is set.", "Install it on the hub.")
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            run(["dpkg-deb", "--extract", apt.download("nginx", Path(scratch)), scratch])
+            run(["dpkg-deb", "--extract", _download(network, Path(scratch)), scratch])
         except Failure:
             if program.exists():
                 return False
@@ -85,6 +86,17 @@ def provide(program: Path, apt: Apt | None) -> bool:
             target.write(unpacked.read_bytes())
     write_json(record, {"version": _candidate()})
     return True
+
+
+def _download(network: Network, folder: Path) -> Path:
+    # One broken source of the owner's, or another user of apt, must not block a package that apt knows.
+    with suppress(CommandFailure):
+        run(["apt-get", "--quiet", "update"], network.variables())
+    try:
+        run(["apt-get", "--quiet", "-oAcquire::Retries=3", "download", "nginx"], network.variables(), folder)
+    except CommandFailure as error:
+        raise Failure("apt could not download nginx.", "Install it on the hub.", detail=error.detail) from error
+    return next(folder.glob("*.deb"))
 
 
 def _candidate() -> str:

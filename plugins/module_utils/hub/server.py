@@ -11,13 +11,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..box import hardware
-from ..box.apt import Apt
+from ..build.resources import trim
 from ..errors import Failure
-from ..files import digest, is_locked, read_json, remove, tail, update_text, write_json
+from ..files import digest, is_locked, read_json, remove, tail, write_json
 from ..layout import Layout
+from ..network import Network
 from ..processes import CLEAN_ENV, CommandFailure, run
 from . import nginx
 from .client import BUILDER, READER, Hub
+from .updating import update_text
 
 ACCOUNT = "gb10-hub"
 PATIENCE_SECONDS = 30
@@ -53,14 +55,14 @@ class Server:
         self._process = self.folder / "process.json"
         self._unit = Path(f"/etc/systemd/system/gb10-hub-{digest(str(layout.root))[:6]}.service")
 
-    def ensure(self, address: str, port: int, passwords: dict[str, str], apt: Apt | None) -> bool:
+    def ensure(self, address: str, port: int, passwords: dict[str, str], network: Network | None) -> bool:
         """Have it answer at this address, and say whether that took a change."""
         changed = False
         for name, users in (("readers", (READER, BUILDER)), ("builders", (BUILDER,))):
             text = nginx.password_file({user: passwords[user] for user in users})
             changed |= update_text(self.folder / name, text, 0o640)
             shutil.chown(self.folder / name, group=ACCOUNT)
-        stale = nginx.provide(self.folder / "nginx", apt)
+        stale = nginx.provide(self.folder / "nginx", network)
         stale |= update_text(self.folder / "nginx.conf", nginx.CONFIGURATION.format(address=address, port=port))
         hub = Hub(f"http://{address}:{port}/", passwords[READER])
         if stale or not is_locked(self._alive) or hub.trouble():
@@ -70,7 +72,14 @@ class Server:
             return True
         return changed
 
+    def trim_cache(self, size: int) -> None:
+        # A build may be writing, and nginx then renames files under us. The next run trims the rest.
+        with suppress(FileNotFoundError):
+            trim(self.cache, size)
+
     def uninstall(self) -> None:
+        if not self.folder.exists():
+            return
         self._stop()
         if self._unit.exists():
             self._unit.unlink()
@@ -98,6 +107,7 @@ class Server:
             update_text(self._unit, UNIT.format(account=ACCOUNT, folder=folder, command=" ".join(COMMAND)))
             run(["systemctl", "daemon-reload"])
             run(["systemctl", "enable", "--now", self._unit.name])
+            os.sync()
             return
         process = subprocess.Popen(
             COMMAND,

@@ -21,6 +21,7 @@ def stock(layout: Layout, uv: Uv | None, wanted: Sequence[Json]) -> Json:
     for index in wanted:
         if indexes.holds(index["name"], files := [*index["wheels"], *index["dependencies"]]):
             continue
+        indexes.drop_damaged(files)
         lacking = set(wheel_cache.lacking(layout, indexes.unserved(files)))
         if uv and (absent := [file for file in index["dependencies"] if file["sha256"] in lacking]):
             try:
