@@ -23,7 +23,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 logs:
-  description: By recipe, the last lines of its C(build), C(smoke) and C(audit) logs.
+  description: By recipe, the last lines of its C(build) and C(smoke) logs.
   type: dict
   returned: success
 identifiers:

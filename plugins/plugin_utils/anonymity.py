@@ -3,13 +3,16 @@
 import base64
 import ipaddress
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote
 
 SECRET_NAME = r"pass(?:word|wd|phrase|\b|_)|secret|token|credential|authorization|cookie|(?<![a-z])(?:api)?key(?![a-z])"
-# These identify no one, and a log without them is hard to read.
-COMMON_WORDS = frozenset(("root", "localhost", "nvidia", "ubuntu", "debian", "gb10", "cuda", "build", "local", "none"))
+CONNECTION = {"ansible_host": "host", "ansible_ssh_host": "host", "ansible_user": "user", "ansible_ssh_user": "user"}
+# These identify no one. A log without them is hard to read, and a gap in "<secret>-smi" would tell the secret.
+COMMON_WORDS = frozenset(
+    ("root", "localhost", "nvidia", "ubuntu", "debian", "gb10", "cuda", "build", "local", "host", "test", "python")
+) | {"none", "true", "false", "yes", "no", "on", "off", "0", "1"}
 # A shorter secret is looked for only as a whole word.
 SHORTEST_INSIDE_A_WORD = 6
 URL = re.compile(r"\b[a-z][a-z0-9+]*://[^\s\"'`<>]+", re.IGNORECASE)
@@ -36,27 +39,41 @@ SHAPES = (
 )
 IPV4 = re.compile(r"(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)")
 IPV6 = re.compile(r"(?<![\w:])[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,7}(?![\w])(?:%\w+)?", re.IGNORECASE)
+NAME = re.compile(r"\w(?:[\w.@-]*\w)?")
+MARK = re.compile(r"(<[a-z]+>|\bbox-\d+\b)")
 COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 class Anonymiser:
-    """`words` maps each word that must go to what stands for it. `versions` look like addresses, and stay."""
+    """`boxes` become box-1, box-2 and so on. `known` has more words, each after its kind. `versions` stay."""
 
-    def __init__(self, words: Mapping[str, str], secrets: Iterable[str] = (), versions: Collection[str] = ()) -> None:
-        self._words = {word.lower(): mark for word, mark in words.items() if word.lower() not in {"", *COMMON_WORDS}}
+    def __init__(self, boxes: Sequence[str], known: Iterable[tuple[str, str]], versions: Collection[str] = ()) -> None:
+        words = [(kind, word) for kind, word in known if word.lower() not in {"", *COMMON_WORDS}]
+        marks = {form: f"<{kind}>" for kind, word in words if kind != "secret" for form in _forms(kind, word)}
+        numbers = {box: f"box-{number}" for number, box in enumerate(boxes, 1) if box.lower() not in COMMON_WORDS}
+        marks |= {form: mark for box, mark in numbers.items() for form in _forms("host", box)}
+        self._words = marks | {box.lower(): mark for box, mark in numbers.items()}
         self._names = _any_of(self._words, lambda _: True)
-        self._secrets = _any_of(filter(None, secrets), lambda word: len(word) < SHORTEST_INSIDE_A_WORD)
+        secrets = (word for kind, word in words if kind == "secret")
+        self._secrets = _any_of(secrets, lambda word: len(word) < SHORTEST_INSIDE_A_WORD)
         self._versions = versions
 
     def __call__(self, text: str) -> str:
+        if text.lower() in self._words:
+            return self._mark(text)
         text = URL.sub(_without_address, COLOUR.sub("", text))
         text = self._secrets.sub("<secret>", text)
         # A known name first where it is a whole name, so that a box keeps its number; then where it is part of one.
-        text = re.sub(r"[\w.@-]*[\w]", lambda match: self._words.get(match[0].lower(), match[0]), text)
+        text = NAME.sub(lambda match: self._mark(match[0]) if match[0].lower() in self._words else match[0], text)
         for shape, mark in SHAPES:
             text = re.sub(shape, mark, text)
         text = IPV6.sub(self._without_ip, IPV4.sub(self._without_ip, text))
-        return self._names.sub(lambda match: self._words.get(match[0].lower(), "<name>"), text)
+        parts = MARK.split(text)
+        parts[::2] = (self._names.sub(lambda match: self._mark(match[0]), part) for part in parts[::2])
+        return "".join(parts)
+
+    def _mark(self, word: str) -> str:
+        return self._words.get(word.lower(), "<name>")
 
     def _without_ip(self, match: re.Match[str]) -> str:
         try:
@@ -64,6 +81,12 @@ class Anonymiser:
         except ValueError:
             return match[0]
         return match[0] if match[0] in self._versions or not re.search(r"\d", match[0]) else "<address>"
+
+
+def _forms(kind: str, word: str) -> set[str]:
+    """A host is also known by the first part of its name."""
+    short = word.partition(".")[0] if kind == "host" and not IPV4.fullmatch(word) else word
+    return {word.lower(), short.lower()} - {"", *COMMON_WORDS}
 
 
 def _any_of(words: Iterable[str], whole: Callable[[str], bool]) -> re.Pattern[str]:
@@ -78,8 +101,12 @@ def _without_address(match: re.Match[str]) -> str:
     return f"<url>/{archive[1]}" if archive else "<url>"
 
 
+def may_be_private(variable: str) -> bool:
+    return variable in CONNECTION or bool(re.search(f"^gb10_|proxy|url|{SECRET_NAME}", variable, re.IGNORECASE))
+
+
 def words_in(name: str, value: Any) -> Iterator[tuple[str, str]]:
-    """The secrets, users and hosts that a variable holds, each with its kind."""
+    """The secrets, users and hosts that a variable holds, each after its kind."""
     if isinstance(value, dict):
         for key, item in value.items():
             yield from words_in(name if re.search(SECRET_NAME, name, re.IGNORECASE) else key, item)
@@ -87,6 +114,8 @@ def words_in(name: str, value: Any) -> Iterator[tuple[str, str]]:
         for item in value:
             yield from words_in(name, item)
     elif isinstance(value, str | int) and not isinstance(value, bool):
+        if name in CONNECTION:
+            yield CONNECTION[name], str(value)
         if re.search(SECRET_NAME, name, re.IGNORECASE):
             yield from _secret(str(value))
         for address in URL.findall(str(value)):
@@ -96,7 +125,7 @@ def words_in(name: str, value: Any) -> Iterator[tuple[str, str]]:
 def _parts_of(address: str) -> Iterator[tuple[str, str]]:
     rest, _, query = address.partition("://")[2].partition("?")
     login, _, place = rest.rpartition("@")
-    yield "host", re.split("[:/]", place)[0]
+    yield "server", re.split("[:/]", place)[0]
     user, _, password = login.partition(":")
     yield "user", unquote(user)
     for secret in (password, unquote(password), *(value for _, value in parse_qsl(query))):

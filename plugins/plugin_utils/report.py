@@ -14,6 +14,12 @@ from .documents import redacted
 from .planner import Work
 
 BAD = ("failed", "unreachable")
+SSH_FIXES = {
+    "Host key verification failed": "Log in once with ssh, to check its key.",
+    "Permission denied": "Check ansible_user, and give the box your key with ssh-copy-id.",
+    ".local: ": "A .local name works only on the box's own network, and needs mDNS here. Or give its address.",
+    "Could not resolve hostname": "Check the name, or give the box's address.",
+}
 
 
 def compose(operation: str, boxes: Mapping[str, Box], works: Sequence[Work]) -> Json:
@@ -85,9 +91,8 @@ def artifact_summary(manifest: Json) -> Json:
 
 
 def silence_of(box: Box) -> Json:
-    unknown = "Host key verification failed" in box.unreachable
-    fix = "Log in once with ssh, to check its key." if unknown else "Check that the box is on, and that ssh reaches it."
-    return Failure(box.unreachable, fix).to_dict()
+    fixes = (fix for sign, fix in SSH_FIXES.items() if sign in box.unreachable)
+    return Failure(box.unreachable, next(fixes, "Check that the box is on, and that ssh reaches it.")).to_dict()
 
 
 def _unfinished(box: Box) -> Json:

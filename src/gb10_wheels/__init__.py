@@ -7,10 +7,11 @@ from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
 
 if TYPE_CHECKING:
     from .fleet import audit, bundle, cancel, clean, plan, provision, rollback, status
-    from .results import Event, Report, Result, Stopped
+    from .results import Aborted, Event, Report, Result, Stopped
     from .verification import Verification, WheelReport, verify
 
 __all__ = [
+    "Aborted",
     "Event",
     "Failure",
     "Report",

@@ -2,7 +2,9 @@
 
 import argparse
 import importlib
+import os
 import pkgutil
+import signal
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -52,3 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if failure.detail:
             print(textwrap.indent(failure.detail, "    | "), file=sys.stderr)
         return UNUSABLE_INPUT
+    except BrokenPipeError:
+        # As under `| head`. Python would try to flush once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE

@@ -13,7 +13,7 @@ from typing import TypedDict, Unpack
 
 from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
 
-from .inputs import Inventory, StrPath, Variables, inventory_source, variable_files
+from .inputs import Inventory, StrPath, Variables, inventory_sources, variable_files
 from .results import Event, Report, Stopped
 from .runner import Playbook
 
@@ -74,7 +74,7 @@ def bundle(inventory: Inventory, path: StrPath = "gb10-bundle.json", **options: 
 
 
 def run_playbook(name: str, inventory: Inventory, options: Options, *arguments: str) -> Report:
-    """Return the report, good or bad. Raise `Failure` if the run gave none, or failed for a reason that is not in it."""
+    """Return the report, good or bad. Raise if the run gave none, or failed for a reason that is not in it."""
     for unknown in options.keys() - Options.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {unknown!r}")
     password, on_event = options.get("sudo_password"), options.get("on_event")
@@ -104,7 +104,8 @@ def _memory_folder() -> str | None:
 
 
 def _arguments(inventory: Inventory, options: Options, private: Path, log: Path) -> Iterator[str]:
-    yield f"--inventory={inventory_source(inventory, private)}"
+    for source in inventory_sources(inventory, private):
+        yield f"--inventory={source}"
     yield f"--forks={os.environ.get('ANSIBLE_FORKS', FORKS)}"
     if (limit := options.get("limit")) is not None:
         if not (pattern := (limit if isinstance(limit, str) else ",".join(limit)).strip(", ")):
@@ -128,6 +129,8 @@ def _follow(playbook: Playbook, log: Path, options: Options) -> Generator[Event,
                 if timeout is not None and time.monotonic() - started > timeout:
                     raise Stopped(timed_out=True)
                 ended = bool(wait([running], POLL_SECONDS).done)
+                while playbook.warnings:
+                    yield Event("warning", time.time(), "", "", playbook.warnings.popleft())
                 *lines, unread = (unread + stream.read()).split(b"\n")
                 yield from (Event.from_dict(json.loads(line)) for line in lines)
             running.result()

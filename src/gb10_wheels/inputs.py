@@ -7,20 +7,38 @@ from pathlib import Path
 from typing import Any
 
 from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
+from ansible_collections.gb10.wheels.plugins.plugin_utils.selection import marked_encoding
 
 StrPath = str | os.PathLike[str]
-Inventory = StrPath | Mapping[str, Any] | Sequence[str]
+Inventory = StrPath | Mapping[str, Any] | Sequence[str] | Sequence[os.PathLike[str]]
 Variables = Mapping[str, Any] | StrPath | Sequence[Mapping[str, Any] | StrPath]
 
 
-def inventory_source(inventory: Inventory, folder: Path) -> Path:
+def inventory_sources(inventory: Inventory, folder: Path) -> list[Path]:
     if isinstance(inventory, str) and "," in inventory and not Path(inventory).exists():
         inventory = inventory.replace(",", " ").split()
     if isinstance(inventory, str | os.PathLike):
-        return _existing(inventory, "inventory", "For hosts, give a list, or their names with a comma after each.")
-    if not isinstance(inventory, Mapping):
-        inventory = {"sparks": {"hosts": inventory}}
-    return _write(folder / "inventory.json", _groups(inventory))
+        inventory = [Path(inventory)] if os.fspath(inventory) else []
+    if not inventory:
+        raise Failure("The inventory is empty.", "Give a file, or the boxes.")
+    if isinstance(inventory, Mapping):
+        return [_write(folder / "inventory.json", _groups(inventory))]
+    if not all(isinstance(item, os.PathLike) for item in inventory):
+        return inventory_sources({"sparks": inventory}, folder)
+    fix = "For hosts, give a list, or their names with a comma after each."
+    paths = [_existing(item, "inventory", fix) for item in inventory]
+    return [_as_plain_utf8(path, folder / f"inventory-{number}") for number, path in enumerate(paths)]
+
+
+def _as_plain_utf8(path: Path, folder: Path) -> Path:
+    """Ansible misreads a byte-order mark, so it gets a copy, with links to group_vars and all else beside the file."""
+    if not (encoding := marked_encoding(path)):
+        return path
+    folder.mkdir()
+    for neighbour in (neighbour for neighbour in path.parent.iterdir() if neighbour != path):
+        (folder / neighbour.name).symlink_to(neighbour)
+    (folder / path.name).write_text(path.read_text(encoding, errors="replace"), encoding="utf-8")
+    return folder / path.name
 
 
 def variable_files(variables: Variables, folder: Path) -> list[Path]:
@@ -74,5 +92,5 @@ def _plain(value: object) -> object:
 
 
 def _write(path: Path, content: Mapping[str, Any]) -> Path:
-    path.write_text(json.dumps(content, default=_plain), encoding="utf-8")
+    path.write_text(json.dumps(content, default=_plain, ensure_ascii=False), encoding="utf-8")
     return path

@@ -23,7 +23,11 @@ Status = Literal[
 T = TypeVar("T", bound="_Record")
 
 
-class Stopped(Failure):
+class Aborted(Failure):
+    """A run had begun, and ended for a reason that no report tells."""
+
+
+class Stopped(Aborted):
     """The caller stopped a run, or its time ran out."""
 
     def __init__(self, *, timed_out: bool) -> None:

@@ -17,15 +17,17 @@ from ansible_collections.gb10.wheels.plugins.module_utils import errors
 from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
 from ansible_collections.gb10.wheels.plugins.module_utils.network import redact
 
+from .complaints import failure_in, warnings_in
+from .results import Aborted
+
 # Named first, so that an older copy from ansible-galaxy does not run in our place.
 OUR_COLLECTIONS = Path(errors.__file__).parents[5]
 USUAL_COLLECTIONS = "~/.ansible/collections:/usr/share/ansible/collections"
 GRACE_SECONDS = 5
-# Nobody sees this terminal, so a question from ssh must get a refusal and not a wait.
-REFUSALS = {r"\(yes/no[^)]*\)\? $": "no", r"Enter passphrase for .*: $": ""}
+# Nobody sees this terminal, so a question from ssh or Ansible must get a refusal and not a wait.
+REFUSALS = {r"\(yes/no[^)]*\)\? \Z": "no", r"(?:Enter passphrase for |[Pp]assword).*: ?\Z": ""}
+SUDO_PROMPT = r"^BECOME password.*: \Z"
 COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-ERROR = re.compile(r"^(?:\[ERROR\]:|ERROR!) (.*)", re.MULTILINE)
-LOOKUP_WRAPPING = re.compile(r".*lookup plugin 'gb10\.wheels\.\w+'(?: failed: |.*original message: )")
 
 
 class Playbook:
@@ -33,12 +35,14 @@ class Playbook:
 
     def __init__(self, name: str, arguments: Sequence[str], sudo_password: str | None, private: Path, scratch: Path):
         self.status: int | None = None
+        # What Ansible said of the inventory and the limit, such as a key that it skipped.
+        self.warnings: deque[str] = deque()
         self._pid = 0
         self._stop_time: float | None = None
-        self._signalled = False
-        self._messages: deque[str] = deque(maxlen=40)
+        self._signalled = self._began = False
+        self._messages: deque[str] = deque(maxlen=100)
         self._task_failure = ""
-        answers = REFUSALS | ({} if sudo_password is None else {r"^BECOME password.*: $": sudo_password})
+        answers = {SUDO_PROMPT: sudo_password or ""} | REFUSALS
         self._config = ansible_runner.RunnerConfig(
             str(private),
             playbook=f"gb10.wheels.{name}",
@@ -46,10 +50,11 @@ class Playbook:
             passwords=answers,
             envvars=_environment(scratch),
             fact_cache_type="",
-            settings={"pexpect_timeout": 0.2, "suppress_output_file": True},
             quiet=True,
         )
         self._config.prepare()
+        # ansible-runner drops its `settings` argument unless they are also in a file.
+        self._config.pexpect_timeout, self._config.suppress_output_file = 0.2, True
         # This Python's Ansible, whatever PATH holds.
         launcher = [sys.executable, "-P", "-m", "ansible.cli.playbook"]
         asking = [] if sudo_password is None else ["--ask-become-pass"]
@@ -79,21 +84,23 @@ class Playbook:
         kind, data = event.get("event"), event.get("event_data", {})
         if kind == "playbook_on_start":
             self._pid = event["pid"]
-        elif kind == "runner_on_failed" and not self._task_failure:
+            self.warnings.extend(warnings_in(self._output()))
+        elif kind == "playbook_on_task_start":
+            self._began = True
+        elif kind == "runner_on_failed":
             self._task_failure = f"{data['host']}: {data['res'].get('msg', data['task'])}"
         elif kind in ("verbose", "warning", "error"):
             self._messages.append(COLOUR.sub("", event.get("stdout", "")).replace("\r", ""))
         # Nothing is written to disk.
         return False
 
+    def _output(self) -> str:
+        return redact("\n".join(self._messages)).strip()
+
     def failure(self) -> Failure:
         """For a run that failed in a way that no report tells."""
-        output = redact("\n".join(self._messages)).strip()
-        if found := ERROR.search(output):
-            cause, detail = LOOKUP_WRAPPING.sub("", found[1]), output.replace(found[0], "").strip()
-        else:
-            cause, detail = f"Ansible ended with status {self.status}.", output
-        return Failure(redact(self._task_failure), detail="") if self._task_failure else Failure(cause, detail=detail)
+        found = Failure(redact(self._task_failure)) if self._task_failure else failure_in(self._output(), self.status)
+        return Aborted(found.cause, found.fix, detail=found.detail) if self._began else found
 
 
 def _environment(scratch: Path) -> dict[str, str]:
@@ -102,5 +109,7 @@ def _environment(scratch: Path) -> dict[str, str]:
         "ANSIBLE_COLLECTIONS_PATH": f"{OUR_COLLECTIONS}:{others}",
         # Ansible does not clear this folder when it is stopped.
         "ANSIBLE_LOCAL_TEMP": str(scratch),
+        # By default Ansible warns of an inventory that it cannot read, and goes on with a part of it.
+        "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true",
         "PYTHONWARNINGS": os.environ.get("PYTHONWARNINGS", "ignore"),
     }

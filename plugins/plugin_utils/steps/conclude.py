@@ -3,7 +3,7 @@
 from ...module_utils.build.job_state import ACTIVE
 from ...module_utils.errors import Failure
 from ...module_utils.files import Json
-from .. import html_report, planner, text
+from .. import html_report, last_failures, planner, text
 from .. import report as reports
 from ..box import Box
 from ..context import Context
@@ -12,7 +12,25 @@ from ..store import Store
 
 def report(context: Context, operation: str) -> Json:
     """For the whole fleet, once."""
-    boxes = context.fleet()
+    document = compose(context, operation)
+    if operation == "provision":
+        last_failures.remember(context.store, document["results"], document["created"])
+    return announce(context, document)
+
+
+def boxes_of_run(context: Context) -> dict[str, Box]:
+    """With those that Ansible has dropped from the play, or the report would be good without them."""
+    everyone, left = (list(map(str, context.task_vars[f"ansible_play_hosts{end}"])) for end in ("_all", ""))
+    dropped = [host for host in everyone if host not in left]
+    boxes = {host: Box(host, context.box.settings) for host in dropped} | context.ledger.boxes(dropped)
+    for box in (box for box in boxes.values() if box.is_live):
+        box.problems.append(Failure("A task failed on this box.", "Ansible's own output tells which.").to_dict())
+    boxes |= context.fleet()
+    return {host: boxes[host] for host in everyone if host in boxes}
+
+
+def compose(context: Context, operation: str) -> Json:
+    boxes = boxes_of_run(context)
     works = context.ledger.plan() if operation in ("provision", "plan") else []
     for work in works:
         for box in (boxes[host] for host in work.hosts if work.recipe in boxes[host].open_recipes()):
@@ -21,6 +39,10 @@ def report(context: Context, operation: str) -> Json:
         context.ledger.save(box)
     document = reports.compose(operation, boxes, works)
     _add_artifacts(document["results"], context.store)
+    return document
+
+
+def announce(context: Context, document: Json) -> Json:
     lines = [text.report(document["results"]), *reports.remarks(document)]
     context.say("report", "\n".join(lines), host="", report=document)
     result = {"report": document, "ansible_stats": {"data": {"gb10": document}, "per_host": False, "aggregate": False}}
@@ -28,6 +50,7 @@ def report(context: Context, operation: str) -> Json:
         if path := context.box.settings["report_html"]:
             html_report.write(document, path)
     except Failure as failure:
+        context.say("warning", str(failure), host="")
         result |= {"failed": True, "msg": str(failure)}
     return result
 

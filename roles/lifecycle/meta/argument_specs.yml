@@ -14,6 +14,6 @@ argument_specs:
           - caches
           - generations
       gb10_bundle:
-        description: The file on the controller that the bundle playbook writes.
+        description: The file on the controller that the bundle playbook writes. By default `gb10-bundle.json`.
         type: str
         default: ""

@@ -48,7 +48,7 @@ def register(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") 
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:
     boxes, add = parser.add_mutually_exclusive_group(), parser.add_argument
-    boxes.add_argument("-i", "--inventory", help="a file, or hosts with a comma after each")
+    boxes.add_argument("-i", "--inventory", action="append", help="a file, or hosts with a comma after each")
     boxes.add_argument("--local", action="store_true", help="use the box that this command runs on")
     add("-l", "--limit", metavar="PATTERN", help="only these boxes")
     add("-e", "--extra-vars", action="append", default=[], metavar="VARIABLES", help="NAME=VALUE, YAML, JSON or @FILE")
@@ -65,6 +65,6 @@ def run(arguments: argparse.Namespace) -> int:
 
     call = getattr(fleet, arguments.command)
     if arguments.command == "bundle":
-        # A bundle of a failed run is a bundle well made.
+        # The bundle of a broken box is a bundle well made.
         return run_call(functools.partial(call, path=arguments.output), arguments, bad_report_status=0)
     return run_call(call, arguments)

@@ -1,6 +1,7 @@
 """A run as a table of boxes and recipes, kept up to date from its events."""
 
 import re
+import time
 from dataclasses import dataclass
 
 from rich import box
@@ -27,6 +28,7 @@ STAGES = {
     "store": "storing",
     "lock": "locking",
     "deploy": "installing",
+    "test": "testing",
 }
 CONTROL = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # The header and its rule, the summary, and a line for the cursor.
@@ -47,6 +49,7 @@ class Cell:
 
 class Board:
     def __init__(self) -> None:
+        self._started = time.monotonic()
         self.cells: dict[tuple[str, str], Cell] = {}
         self._plan: dict[tuple[str, str], Work] = {}
 
@@ -85,16 +88,18 @@ class Board:
             cell = cells[key]
             bar = "" if cell.done is None else ProgressBar(1, cell.done, complete_style="cyan", finished_style="cyan")
             table.add_row(*map(_text, key), _state(cell.state), bar, _text(" ".join(cell.note.split())))
-        yield table
+        if cells:
+            yield table
         hidden = f" ({len(cells) - len(shown)} rows do not fit)" if len(cells) > len(shown) else ""
-        yield Text(f"{tally(cell.state for cell in cells.values()) or 'starting'}{hidden}", "dim")
+        states = tally(cell.state for cell in cells.values()) or "starting"
+        yield Text(f"{clock(int(time.monotonic() - self._started))}  {states}{hidden}", "dim")
 
 
 def _waiting(host: str, work: Work) -> Cell:
     verb = "download" if work.action == "download" else "build"
-    if work.worker in ("", host) or work.action in ("lock", "deploy"):
+    if not work.worker or work.action in ("lock", "deploy"):
         return Cell("waiting")
-    return Cell("waiting", f"for {work.worker} to {verb} it")
+    return Cell("preparing") if work.worker == host else Cell("waiting", f"for {work.worker} to {verb} it")
 
 
 def _building(job: Job) -> Cell:

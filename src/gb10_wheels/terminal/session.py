@@ -11,6 +11,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import jmespath
@@ -19,7 +20,8 @@ import yaml
 from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
 
 from ..inputs import Inventory
-from ..results import Report, Stopped, bad_query
+from ..results import Aborted, Report, Stopped, bad_query
+from .board import printable
 from .display import showing
 
 FAILED, INTERRUPTED = 1, 130
@@ -37,13 +39,13 @@ def run_call(call: Callable[..., Report], arguments: argparse.Namespace, bad_rep
         if signal.getsignal(ending) == signal.SIG_DFL:
             signal.signal(ending, signal.default_int_handler)
     try:
-        inventory = arguments.inventory if arguments.inventory is not None else _this_box(arguments.local)
-        asking = arguments.ask_become_pass or (arguments.inventory is None and _sudo_wants_a_password())
+        inventory = _inventory(arguments.inventory) if arguments.inventory else _this_box(arguments.local)
+        asking = arguments.ask_become_pass or (not arguments.inventory and _sudo_wants_a_password())
         options = {"limit": arguments.limit, "sudo_password": _password() if asking else None}
         with showing(sys.stderr if as_json else sys.stdout) as show:
             report = call(inventory, variables=variables, timeout=arguments.timeout, on_event=show, **options)
-    except Stopped as stopped:
-        print(f"gb10-wheels: {stopped}", file=sys.stderr)
+    except Aborted as aborted:
+        print(f"gb10-wheels: {printable(str(aborted))}", file=sys.stderr)
         return FAILED
     except KeyboardInterrupt:
         print(f"\ngb10-wheels: {Stopped(timed_out=False)}", file=sys.stderr)
@@ -73,6 +75,10 @@ def _check_query(query: str) -> None:
         jmespath.compile(query)
     except jmespath.exceptions.JMESPathError as error:
         raise bad_query(error) from error
+
+
+def _inventory(given: list[str]) -> Inventory:
+    return given[0] if len(given) == 1 else [Path(name) for name in given]
 
 
 def _this_box(agreed: bool) -> Inventory:

@@ -1,0 +1,36 @@
+"""Finding the cause in what Ansible printed. The wording differs between its versions."""
+
+import re
+
+from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
+
+WARNING = re.compile(r"^\[WARNING\]: (.*?)(?=\n\[|\n\n|\nERROR!|\nOrigin: |\Z)", re.MULTILINE | re.DOTALL)
+ERROR = re.compile(r"^(?:\[ERROR\]:|ERROR!) (.*)", re.MULTILINE)
+FROM_OUR_LOOKUP = re.compile(
+    r"^.*lookup plugin 'gb10\.wheels\.\w+'(?: failed: (.*)|.*original message: (.*)\. \2)", re.MULTILINE
+)
+UNREAD_INVENTORY = re.compile(r"Completely failed to parse inventory source (.*)")
+
+
+def warnings_in(output: str) -> list[str]:
+    return [" ".join(found.split()) for found in WARNING.findall(output)]
+
+
+def failure_in(output: str, status: int | None) -> Failure:
+    if ours := FROM_OUR_LOOKUP.search(output):
+        return Failure(ours[1] or ours[2], detail="\n".join(warnings_in(output)))
+    if unread := UNREAD_INVENTORY.search(output):
+        return _unread_inventory(unread[1], output)
+    if found := ERROR.search(output):
+        return Failure(found[1], detail=output.replace(found[0], "").strip())
+    return Failure(f"Ansible ended with status {status}.", detail=output)
+
+
+def _unread_inventory(path: str, output: str) -> Failure:
+    """Each of Ansible's readers complains, and only the one for the file's own format has something to say."""
+    reader = "yaml" if path.endswith((".yml", ".yaml", ".json")) else "ini"
+    said = re.compile(rf".* with '?{reader}'? plugin: (?:Failed to parse inventory: )?(.*)")
+    reasons = [found[1] for warning in warnings_in(output) if (found := said.fullmatch(warning))]
+    places = re.findall(rf"^Origin: ({re.escape(path)}:[\d:]+)$", output, re.MULTILINE)
+    cause = f"The inventory {places[0] if places else path} cannot be read"
+    return Failure(f"{cause}: {reasons[0].rstrip('.')}.") if reasons else Failure(f"{cause}.", detail=output)
