@@ -45,8 +45,10 @@ def provision(controller: Controller, box: Box, message: str) -> Cost:
         raise SystemExit(run.output)
     counters = dict(map(str.split, box.run(f"{CCACHE} --print-stats", root=True).stdout.splitlines()))
     box.run(f"{CCACHE} --zero-stats", root=True)
-    job_seconds = run.result(box.name, "lightgbm")["artifact"]["build_seconds"]
-    return Cost(seconds, job_seconds, cpu, int(counters["cache_miss"]))
+    artifact = run.result(box.name, "lightgbm")["artifact"]
+    for wheel, verdict in artifact["verdicts"].items():
+        print(f"{wheel} is {verdict}: {' '.join(artifact['architectures'])}", flush=True)
+    return Cost(seconds, artifact["build_seconds"], cpu, int(counters["cache_miss"]))
 
 
 def compare(lab: Lab, folder: Path) -> None:
