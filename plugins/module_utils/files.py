@@ -1,5 +1,6 @@
 """Files that are whole or absent, even after a kill or a power cut."""
 
+import ctypes
 import fcntl
 import hashlib
 import json
@@ -19,6 +20,10 @@ GIB = 1024**3
 CHUNK = 1024**2
 
 Json = dict[str, Any]
+
+
+class Unreadable(Failure):
+    """A record of ours is no longer JSON."""
 
 
 @contextmanager
@@ -46,6 +51,16 @@ def sync_folder(folder: Path) -> None:
         os.close(descriptor)
 
 
+def sync_disk(folder: Path) -> None:
+    """Flush the one file system. `os.sync` would wait for every other too, such as a network mount that is gone."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        if ctypes.CDLL(None, use_errno=True).syncfs(descriptor):
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), str(folder))
+    finally:
+        os.close(descriptor)
+
+
 def write_text(path: Path, text: str, mode: int = 0o644) -> None:
     with replacing(path, mode) as stream:
         stream.write(text.encode())
@@ -62,7 +77,7 @@ def read_json(path: Path) -> Json:
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except ValueError as error:
-        raise Failure(f"{path} is damaged: {error}.", "Move it away and run again.") from error
+        raise Unreadable(f"{path} is damaged: {error}.", "Move it away and run again.") from error
     if not isinstance(data, dict) or data.get("schema") != SCHEMA:
         raise Failure(f"{path} is not in format {SCHEMA}.", "If a newer gb10.wheels wrote it, upgrade this one.")
     return data

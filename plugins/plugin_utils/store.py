@@ -12,9 +12,28 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ..module_utils.errors import Failure
-from ..module_utils.files import Json, digest, is_locked, locked, read_json, remove, sha256_of, sync_folder, write_json
+from ..module_utils.files import (
+    Json,
+    Unreadable,
+    digest,
+    is_locked,
+    locked,
+    read_json,
+    remove,
+    sha256_of,
+    sync_folder,
+    write_json,
+)
 from ..module_utils.layout import check_file_name
 from ..module_utils.network import check_hash
+
+
+def _read(path: Path) -> Json:
+    """A damaged manifest or lock counts as absent, and so is made anew."""
+    try:
+        return read_json(path)
+    except Unreadable:
+        return {}
 
 
 class Store:
@@ -31,7 +50,7 @@ class Store:
 
     def manifest(self, artifact: str) -> Json:
         """Nothing, unless the artifact is there with all its wheels."""
-        manifest = read_json(self._artifact(artifact) / "manifest.json")
+        manifest = _read(self._artifact(artifact) / "manifest.json")
         whole = all((self._artifact(artifact) / wheel["file"]).is_file() for wheel in manifest.get("wheels", []))
         return manifest if whole else {}
 
@@ -95,7 +114,7 @@ class Store:
             self._artifact(artifact).rename(self.path / "damaged" / f"{artifact}-{time.time_ns()}")
 
     def lock(self, lock: str) -> Json:
-        return read_json(self.path / "locks" / f"{lock}.json")
+        return _read(self.path / "locks" / f"{lock}.json")
 
     def add_lock(self, content: Json) -> str:
         lock = digest(content)

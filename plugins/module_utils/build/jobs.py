@@ -60,6 +60,9 @@ def _set_up(layout: Layout, network: Network, request: Json, memory_cap: int) ->
     process_tree.stop(files.folder)
     for folder in (workspace.home, workspace.tmp, workspace.cache, workspace.files, files.folder):
         folder.mkdir(exist_ok=True)
+    for folder in (workspace.home, workspace.cache):
+        # Bazel keeps its client's variables in logs of its own, and a proxy's password can be among them.
+        folder.chmod(0o700)
     for name, text in request["build"]["files"].items():
         write_text(workspace.files / check_file_name(name), text, 0o755)
 

@@ -1,13 +1,12 @@
 """Filling a workspace with an artifact's patched source, and with the other files that its build downloads."""
 
-import os
 import tarfile
 import zipfile
 from pathlib import Path
 
 from .. import placeholders, process_tree
 from ..errors import Failure
-from ..files import Json, locked, read_json, remove, sha256_of, write_json
+from ..files import Json, locked, read_json, remove, sha256_of, sync_disk, write_json
 from ..layout import Layout, Workspace, check_file_name
 from ..network import Network, check_hash, file_name_of, redact
 from ..patching.api import apply_patches, parse_patches
@@ -62,7 +61,7 @@ def _refill(layout: Layout, network: Network, request: Json) -> None:
     downloads = {key: _download(workspace, network, item) for key, item in request["build"]["downloads"].items()}
     values = spec.values_for(layout, request) | {f"sha256_{key}": sha256 for key, sha256 in downloads.items()}
     results = apply_patches(workspace.src, parse_patches(placeholders.fill(request["patches"], values)))
-    os.sync()
+    sync_disk(workspace.path)
     patches = [{"name": result.name, "status": result.status} for result in results]
     stamp = {"artifact": request["artifact"], "revision": revision, "downloads": downloads, "patches": patches}
     write_json(workspace.stamp, stamp)

@@ -1,6 +1,5 @@
 """A recipe's build venv, and pip's cuDNN for builds."""
 
-import os
 import sys
 import tomllib
 from collections.abc import Sequence
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import Failure
-from ..files import Json, read_json, remove, write_json
+from ..files import Json, read_json, remove, sync_disk, write_json
 from ..layout import Layout
 from ..network import Network
 from ..uv import Uv, pinned
@@ -57,7 +56,7 @@ class BuildVenv:
         remove(self.path)
         uv.create_venv(self.python, self.path)
         uv.install(self.path / "bin" / "python", pinned(packages))
-        os.sync()
+        sync_disk(self.path)
         versions = {package["name"]: package["version"] for package in packages}
         write_json(self.path / "gb10.json", {"inputs": inputs, "packages": versions})
         return True
@@ -93,7 +92,7 @@ def ensure_cudnn(layout: Layout, network: Network, version: str) -> bool:
         uv.clear_cache()
     remove(target)
     uv.install(sys.executable, pinned(packages), "--target", target)
-    os.sync()
+    sync_disk(target)
     # The wheel lacks the plain name that linkers look for. The link comes last, and so marks a whole install.
     _cudnn_link(layout, version).symlink_to(f"libcudnn.so.{version.partition('.')[0]}")
     return True

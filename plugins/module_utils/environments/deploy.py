@@ -73,17 +73,17 @@ class Deployment:
 
     def _install(self) -> Path:
         generations = self.generations
+        # Chosen first, so that it is not the path of a half-made one, where a killed run's uv may still be writing.
+        generation = generations.new_path(self.environment["id"])
         if half_made := [path for path in generations.all() if not (path / MARKER).exists()]:
             install.root_uv(self.layout, self.network).clear_cache()
         for path in half_made:
             remove(path)
-        if (free := free_bytes(self.layout.root) / GIB) < (
-            needed := self.environment["disk_gb"] + self.disk_reserve_gb
-        ):
+        free, needed = free_bytes(self.layout.root) / GIB, self.environment["disk_gb"] + self.disk_reserve_gb
+        if free < needed:
             raise Failure(
                 f"{self.recipe} needs about {needed:g} GiB of disk with the reserve, and {free:.1f} GiB is free.",
                 "Free some space, for example with the clean playbook.",
             )
-        generation = generations.new_path(self.environment["id"])
         install.install(self.layout, self.network, self.environment, generation, bytecode=self.bytecode)
         return generation

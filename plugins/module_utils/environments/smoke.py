@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import IO
 
 from .. import process_tree
+from ..box import hardware
 from ..diagnosis.api import diagnose_file
 from ..errors import Failure
-from ..files import Json, tail
+from ..files import GIB, Json, tail
 from ..layout import Layout
 from ..network import redact
 from ..processes import CLEAN_ENV, as_account
@@ -22,6 +23,9 @@ from . import smoke_main
 GPU_GROUPS = ("video", "render")
 # The test ends itself at its limit, and shows where it hung. This much later it is ended from outside.
 LATE_SECONDS = 3
+WATCH_SECONDS = 0.05
+# No cgroup can cap a GPU's memory, so a test that leaves the box less than this is stopped.
+LAST_MEMORY = GIB // 2
 # Read now: the build account cannot open the archive that Ansible runs us from.
 MAIN_SOURCE = inspect.getsource(smoke_main)
 
@@ -37,6 +41,12 @@ def prove(layout: Layout, generation: Path, smoke: Json, gpu: Json, log: Path) -
             f"The smoke test of {generation} did not end in {smoke['timeout']} s.",
             "Check that the GPU answers and that memory is free, or raise gb10_smoke_timeout.",
             detail=tail(log, limit=1000),
+            log=str(log),
+        )
+    if ending == "memory":
+        raise Failure(
+            f"The box was running out of memory, so the smoke test of {generation} was stopped.",
+            "Stop what else uses memory, such as a loaded model, and run again.",
             log=str(log),
         )
     if ending != "passed":
@@ -57,18 +67,10 @@ def _run(layout: Layout, generation: Path, smoke: Json, gpu: Json, output: IO[by
         main.write_text(MAIN_SOURCE)
         script.write_text(smoke["script"])
         job = [smoke["imports"], str(script) if gpu["required"] else "", gpu["capability"], str(receipt)]
+        python = [str(generation / "bin" / "python"), "-I", "-B", "-u", "-X", "faulthandler"]
         deadline = time.monotonic() + smoke["timeout"]
         process = subprocess.Popen(
-            [
-                generation / "bin" / "python",
-                "-I",
-                "-B",
-                "-u",
-                "-X",
-                "faulthandler",
-                main,
-                json.dumps([*job, smoke["timeout"]]),
-            ],
+            [*python, str(main), json.dumps([*job, smoke["timeout"]])],
             env={**CLEAN_ENV, "HOME": scratch, "TMPDIR": scratch, **gpu["env"], process_tree.MARKER: str(marker)},
             cwd=folder,
             stdin=subprocess.DEVNULL,
@@ -76,13 +78,19 @@ def _run(layout: Layout, generation: Path, smoke: Json, gpu: Json, output: IO[by
             stderr=subprocess.STDOUT,
         )
         try:
-            status = process.wait(smoke["timeout"] + LATE_SECONDS)
-        except subprocess.TimeoutExpired:
-            return "timeout"
+            ending = _watch(process, deadline)
         finally:
             process_tree.stop(marker, grace=1)
-        if status and time.monotonic() > deadline:
-            return "timeout"
-        if status:
-            return f"exited with status {status}" if status > 0 else f"was killed by signal {-status}"
-        return "passed" if receipt.exists() else "left before its end"
+        return "left before its end" if ending == "passed" and not receipt.exists() else ending
+
+
+def _watch(process: "subprocess.Popen[bytes]", deadline: float) -> str:
+    while (status := process.poll()) is None and time.monotonic() < deadline + LATE_SECONDS:
+        if hardware.memory()["available"] < LAST_MEMORY:
+            return "memory"
+        time.sleep(WATCH_SECONDS)
+    if status == 0:
+        return "passed"
+    if status is None or time.monotonic() > deadline:
+        return "timeout"
+    return f"exited with status {status}" if status > 0 else f"was killed by signal {-status}"
