@@ -25,6 +25,10 @@ options:
     description: The build, as the C(wheel_build) role composes it from a recipe and a box. Its form is private.
       Needed for O(state=started).
     type: dict
+  credentials:
+    description: For the request's remote caches, the C(hub_password) and Bazel's C(headers).
+    type: dict
+    default: {}
   wait:
     description: Seconds to wait for the job to end before describing it.
     type: int
@@ -68,6 +72,7 @@ ARGUMENT_SPEC = {
     "recipe": {"type": "str", "required": True},
     "state": {"type": "str", "default": "observed", "choices": ["started", "observed", "cancelled"]},
     "request": {"type": "dict"},
+    "credentials": {"type": "dict", "default": {}, "no_log": True},
     "wait": {"type": "int", "default": 0},
 }
 
@@ -84,7 +89,7 @@ def work(params: Json, check_mode: bool) -> Json:
         if check_mode:
             changed = as_account(lambda: jobs.needs_start(layout, request))
         else:
-            changed = jobs.start(layout, network_of(params), request)
+            changed = jobs.start(layout, network_of(params), request, params["credentials"])
     elif state == "cancelled":
         changed = jobs.wait(layout, recipe, 0).get("state") in ACTIVE if check_mode else jobs.cancel(layout, recipe)
     return {"changed": changed, "job": jobs.wait(layout, recipe, params["wait"])}

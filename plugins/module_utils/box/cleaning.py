@@ -10,6 +10,7 @@ from ..build.job_state import ACTIVE, JobFiles
 from ..environments.generations import MARKER, Generations, in_use
 from ..errors import Failure
 from ..files import locked, read_json, remove
+from ..hub.server import Server
 from ..layout import ACCOUNT, RECIPE_NAME, Layout, Workspace
 from ..processes import CommandFailure, as_account, run
 from .base import account_exists
@@ -29,6 +30,7 @@ def clean(layout: Layout, parts: list[str], spare: list[str], check_mode: bool) 
         doomed = [path for each in _generations(layout) for path in each.spare()] if "generations" in parts else []
         if "caches" in parts:
             doomed += [*layout.cache.glob("*"), *layout.wheels.glob("*/.partial-*"), *_unused_wheels(layout, doomed)]
+            doomed += Server(layout).cache.glob("*")
         return removed + _remove(doomed, check_mode)
 
 
@@ -52,7 +54,8 @@ def _unused_wheels(layout: Layout, doomed: list[Path]) -> list[Path]:
         layout.wheel(wheel["sha256"], wheel["file"]).parent
         for each in _generations(layout)
         for generation in set(each.all()) - set(doomed)
-        for wheel in read_json(generation / MARKER).get("lock", {}).get("wheels", [])
+        if (lock := read_json(generation / MARKER).get("lock"))
+        for wheel in (*lock["wheels"], *(file for package in lock["packages"] for file in package["files"]))
     }
     return sorted(set(layout.wheels.glob("*")) - used)
 
@@ -98,11 +101,13 @@ def _uninstall(layout: Layout, check_mode: bool) -> list[str]:
         layout.logs,
         layout.runtimes,
         layout.build,
+        layout.hub,
         layout.locks,
     )
     doomed = [path for path in (layout.uv, *links, *generations, *folders, layout.marker) if os.path.lexists(path)]
     if check_mode:
         return [str(path) for path in doomed]
+    Server(layout).uninstall()
     if account_exists():
         as_account(partial(_empty_build_folder, layout))
         # userdel refuses while the account has a process, as when it builds under another root folder.

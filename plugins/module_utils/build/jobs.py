@@ -9,7 +9,7 @@ from ..files import GIB, Json, is_locked, locked, read_json, tail, write_json, w
 from ..layout import Layout, Workspace, check_file_name
 from ..network import Network, redact
 from ..processes import as_account
-from . import git, job_state, launch, spec
+from . import git, job_state, launch, remote, spec
 from .durability import distrust_unsynced
 from .job_state import ACTIVE, JobFiles
 from .resources import Limits
@@ -37,7 +37,7 @@ def needs_start(layout: Layout, request: Json) -> bool:
     return (state.get("artifact"), state.get("state")) != (request["artifact"], "succeeded")
 
 
-def start(layout: Layout, network: Network, request: Json) -> bool:
+def start(layout: Layout, network: Network, request: Json, credentials: Json) -> bool:
     """Start or resume the job, unless it is under way or done."""
     recipe = request["recipe"]
     files = JobFiles(layout.workspace(recipe))
@@ -45,13 +45,13 @@ def start(layout: Layout, network: Network, request: Json) -> bool:
         if not as_account(lambda: needs_start(layout, request)):
             return False
         cap = Limits(**request["limits"]).most_memory() if hardware.systemd_runs() else 0
-        as_account(lambda: _set_up(layout, network, request, cap))
+        as_account(lambda: _set_up(layout, network, request, credentials, cap))
         launch.launch(layout, recipe, cap)
         as_account(lambda: _wait_until_started(files))
     return True
 
 
-def _set_up(layout: Layout, network: Network, request: Json, memory_cap: int) -> None:
+def _set_up(layout: Layout, network: Network, request: Json, credentials: Json, memory_cap: int) -> None:
     workspace = layout.workspace(request["recipe"])
     files = JobFiles(workspace)
     if read_json(workspace.stamp).get("artifact") != request["artifact"] or not workspace.venv.is_dir():
@@ -68,6 +68,7 @@ def _set_up(layout: Layout, network: Network, request: Json, memory_cap: int) ->
 
     job = spec.compose(layout, request)
     outside = network.pip_variables() | git.variables(network, request["source"].get("mirrors", {}))
+    outside |= remote.configure(workspace, request, credentials)
     write_json(files.spec, job, 0o600)
     write_text(files.script, redact(spec.script(job)), 0o755)
     earlier = files.read()

@@ -42,7 +42,8 @@ class Deployment:
                 return {"changed": False, "status": "held", "note": "rolled back; gb10_release_hold lifts the hold"}
             generation = None if self.reinstall else generations.find(self.environment["id"])
             installing = generation is None
-            if installing and (lacking := wheel_cache.lacking(self.layout, self.environment["lock"]["wheels"])):
+            wheels = [*self.environment["lock"]["wheels"], *self.environment.get("dependencies", [])]
+            if installing and (lacking := wheel_cache.lacking(self.layout, wheels)):
                 return {"changed": False, "lacking": lacking}
             generation = generation or self._install()
             proof = self._prove(generation)

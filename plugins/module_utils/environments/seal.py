@@ -35,7 +35,7 @@ def contents(generation: Path) -> dict[str, str]:
 
 
 def matches_its_wheels(generation: Path, files: dict[str, str]) -> bool:
-    """Compare `contents` with each package's RECORD. Two wheels may own one path, and then either's content is right."""
+    """Compare `contents` with each package's RECORD. If two wheels own one path, either content is right."""
     accepted = defaultdict(set)
     for record in (generation / name for name in files if PACKAGE.fullmatch(name)):
         for name, hashed, *_ in (row for row in csv.reader(record.read_text().splitlines()) if len(row) > 1):
