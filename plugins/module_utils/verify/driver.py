@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from typing import Any
+from typing import IO, Any, cast
 
 from ..errors import Failure
 from .cursor import Cursor
@@ -84,12 +84,12 @@ class Driver:
         return None
 
     def _ask(self, request: bytes) -> str:
-        assert self._child.stdin and self._child.stdout
+        requests, answers = cast(IO[bytes], self._child.stdin), cast(IO[bytes], self._child.stdout)
         with suppress(BrokenPipeError):
-            self._child.stdin.write(request)
-            self._child.stdin.flush()
-        ready, _, _ = select.select([self._child.stdout], [], [], _PATIENCE_SECONDS)
-        return self._child.stdout.readline().decode(errors="replace").strip() if ready else ""
+            requests.write(request)
+            requests.flush()
+        ready, _, _ = select.select([answers], [], [], _PATIENCE_SECONDS)
+        return answers.readline().decode(errors="replace").strip() if ready else ""
 
     def close(self) -> None:
         if self._child.returncode is None:

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # Usage: build_wheel.sh PYTHON_TAG OUT BAZEL...
 # Runs Bazel and saves its wheel at once, since the build for the next Python may empty that folder.
 set -eu
