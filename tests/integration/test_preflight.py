@@ -64,7 +64,7 @@ def test_the_sudo_password_and_a_chosen_gpu_are_used(lab, tmp_path):
 
 @BOTH
 def test_bad_variables_are_named_together(lab, tmp_path, ansible):
-    bad = {"gb10_recipies": "jax", "gb10_jax_orign": "build", "gb10_wait": "maybe", "gb10_recipes": "jaks"}
+    bad = {"gb10_recipies": "jax", "gb10_jax_orign": "build", "gb10_wait": "maybe", "gb10_recipes": "jaxx"}
 
     run = Controller(lab.inventory, tmp_path, ansible).run("site", "--limit", "good", **bad)
 

@@ -1,0 +1,46 @@
+import pytest
+from ansible_collections.gb10.wheels.plugins.module_utils.box import apt
+from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
+
+STATUS = """\
+Package: git
+Status: hold ok installed
+
+Package: pkgconf
+Status: install ok installed
+Provides: pkg-config (= 1.8), other
+
+Package: ccache
+Status: deinstall ok config-files
+
+Package: patchelf
+Status: install ok half-configured
+"""
+NEW = "Inst linux-libc-dev (6.8.0-90 Ubuntu:24.04 [arm64])\nConf linux-libc-dev (6.8.0-90 Ubuntu:24.04 [arm64])\n"
+UPGRADE = "Inst libc6:arm64 [2.39-0ubuntu8.3] (2.39-0ubuntu8.6 Ubuntu:24.04 [arm64])\n"
+
+
+def test_held_and_provided_packages_are_present_and_removed_or_half_installed_ones_are_not(tmp_path, monkeypatch):
+    (tmp_path / "status").write_text(STATUS)
+    monkeypatch.setattr(apt, "DPKG_STATUS", tmp_path / "status")
+
+    assert apt.missing(["git", "pkg-config", "ccache", "patchelf", "g++"]) == ["ccache", "g++", "patchelf"]
+
+
+@pytest.mark.parametrize("name", ["git-", "git=1", "--purge", "a b", "nvidia-*"])
+def test_a_name_that_apt_would_read_as_an_order_is_refused(name):
+    with pytest.raises(Failure, match="is not the name of an apt package"):
+        apt.missing([name])
+
+
+def test_an_upgrade_needs_leave():
+    apt.check_simulation(NEW, ["libc6-dev"], allow_upgrades=False)
+    apt.check_simulation(NEW + UPGRADE, ["libc6-dev"], allow_upgrades=True)
+    with pytest.raises(Failure, match=r"Installing libc6-dev would upgrade libc6\."):
+        apt.check_simulation(NEW + UPGRADE, ["libc6-dev"], allow_upgrades=False)
+
+
+@pytest.mark.parametrize("name", ["libnvidia-compute-580", "cuda-toolkit-13-0", "linux-image-6.14.0-1013-nvidia"])
+def test_driver_toolkit_and_kernel_are_never_changed(name):
+    with pytest.raises(Failure, match=f"would change {name}"):
+        apt.check_simulation(f"{NEW}Inst {name} (1 Ubuntu:24.04 [arm64])\n", ["clang"], allow_upgrades=True)
