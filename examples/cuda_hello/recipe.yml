@@ -1,13 +1,12 @@
 ---
 # A custom recipe. From the root of this repository:
-#   ansible-playbook site.yml -i sparks.ini -e @examples/cuda_hello/recipe.yml -e '{gb10_recipes: [cuda_hello]}'
+#   ansible-playbook site.yml -i sparks.ini -e @examples/cuda_hello/recipe.yml -e gb10_recipes=cuda_hello
 gb10_custom_recipes:
   cuda_hello:
     source:
       path: examples/cuda_hello
     # With no steps, the build is `pip wheel` with the build requirements of pyproject.toml.
     build:
-      apt: [cmake, ninja-build]
       cudnn: true
       memory_per_job_gb: 1
       disk_gb: 2

@@ -1,6 +1,6 @@
 ---
 # LightGBM with CUDA, from its source package. From the root of this repository:
-#   ansible-playbook site.yml -i sparks.ini -e @examples/lightgbm/recipe.yml -e '{gb10_recipes: [lightgbm]}'
+#   ansible-playbook site.yml -i sparks.ini -e @examples/lightgbm/recipe.yml -e gb10_recipes=lightgbm
 gb10_custom_recipes:
   lightgbm:
     source:
