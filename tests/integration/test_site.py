@@ -81,7 +81,7 @@ def test_a_dead_box_and_a_failing_recipe_stop_nothing_else(tmp_path):
     compile_error = {"name": "compile", "run": ["gcc", "-c", "@files@/broken.c"]}
     broken = tiny_recipe("broken", before=[compile_error], build={"files": {"broken.c": "int x = nowhere;"}})
     stale = tiny_recipe(
-        "stale", patches=[{"name": "old", "edits": [{"file": "pack.py", "find": "def pck(", "replace": "x"}]}]
+        "stale", patches=[{"name": "old", "edits": [{"file": "pack.py", "find": "def pck(", "replace": "def packed("}]}]
     )
     with Lab(Spec("a", "warm"), Spec("b", "warm"), Spec("c", "warm")) as lab:
         lab["a"].stop()
