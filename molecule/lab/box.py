@@ -29,6 +29,7 @@ class Spec:
     toolkit: bool = True
     sudo_password: str = ""
     memory_mb: int | None = None
+    isolated: bool = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9-]*", self.name):
@@ -37,6 +38,8 @@ class Spec:
             raise ValueError(f"unknown flavour {self.flavour!r}: choose from {', '.join(FLAVOURS)}")
         if self.flavour == "vm" and not self.toolkit:
             raise ValueError("a vm always has the toolkit")
+        if self.flavour == "vm" and self.isolated:
+            raise ValueError("only a container can be isolated")
         gpus.text(self.gpus)
 
 
@@ -68,8 +71,11 @@ class Box(ABC):
     @abstractmethod
     def console(self) -> str: ...
 
+    def ssh_options(self) -> list[str]:
+        return SSH_OPTIONS
+
     def ssh_command(self, user: str = "spark") -> list[str]:
-        return ["ssh", "-F/dev/null", *SSH_OPTIONS, f"-i{self.key}", f"-p{self.port}", f"{user}@127.0.0.1"]
+        return ["ssh", "-F/dev/null", *self.ssh_options(), f"-i{self.key}", f"-p{self.port}", f"{user}@127.0.0.1"]
 
     def run(
         self, command: str, *, root: bool = False, stdin: str = "", check: bool = True

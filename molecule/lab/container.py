@@ -1,6 +1,7 @@
 """A box that is a podman container."""
 
 import secrets
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -43,12 +44,19 @@ class Container(Box):
             "--cap-add=AUDIT_WRITE,SYS_CHROOT",
             *(f"--volume={source}:{target}:ro" for target, source in mounted.items()),
         ]
+        if spec.isolated:
+            options[options.index("--network=host")] = "--network=none"
         if spec.memory_mb:
             options.append(f"--memory={spec.memory_mb}m")
         if spec.flavour == "arm64":
             # Python runs about a third faster on this CPU model than on qemu's default.
             options += ["--arch=arm64", "--env=QEMU_CPU=cortex-a72"]
         podman("run", "--detach", *options, image(spec.flavour), "sh", "/lab/entry.sh", str(self.port))
+
+    def ssh_options(self) -> list[str]:
+        """A box with no network is reached through the standard streams of an sshd that podman starts in it."""
+        sshd = [*COMMAND, "exec", "-i", self.id, "sh", "-c", "test -s /run/sshd.pid && exec /usr/sbin/sshd -i"]
+        return [*super().ssh_options(), *([f"-oProxyCommand={shlex.join(sshd)}"] if self.spec.isolated else [])]
 
     def stop(self) -> None:
         podman("stop", "--time=0", self.id)

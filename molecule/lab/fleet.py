@@ -1,5 +1,6 @@
 """Several boxes, with their SSH key and inventory in one folder."""
 
+import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -88,9 +89,11 @@ class Lab:
             "ansible_ssh_private_key_file": str(key),
             # Emulated boxes on a busy machine take long to answer.
             "ansible_timeout": 120,
-            "ansible_ssh_common_args": " ".join(SSH_OPTIONS),
         }
-        hosts = {box.name: {"ansible_port": box.port} for box in self}
+        hosts = {
+            box.name: {"ansible_port": box.port, "ansible_ssh_common_args": shlex.join(box.ssh_options())}
+            for box in self
+        }
         self.inventory.write_text(yaml.safe_dump({"sparks": {"hosts": hosts, "vars": variables}}, sort_keys=False))
 
     def _write_ssh_config(self, key: Path) -> None:
