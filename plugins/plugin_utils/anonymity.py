@@ -1,4 +1,4 @@
-"""Removing from text whatever could identify an owner or open a door: words that we know, and shapes that we suspect."""
+"""Removing from text whatever could identify an owner or open a door: known words, and suspect shapes."""
 
 import base64
 import ipaddress

@@ -9,6 +9,7 @@ ERROR = re.compile(r"^(?:\[ERROR\]:|ERROR!) (.*)", re.MULTILINE)
 FROM_OUR_LOOKUP = re.compile(
     r"^.*lookup plugin 'gb10\.wheels\.\w+'(?: failed: (.*)|.*original message: (.*)\. \2)", re.MULTILINE
 )
+PLACE = re.compile(r"(?:^Origin: /.*?:|': line\s+)(\d+)", re.MULTILINE)
 UNREAD_INVENTORY = re.compile(r"Completely failed to parse inventory source (.*)")
 
 
@@ -31,6 +32,11 @@ def _unread_inventory(path: str, output: str) -> Failure:
     reader = "yaml" if path.endswith((".yml", ".yaml", ".json")) else "ini"
     said = re.compile(rf".* with '?{reader}'? plugin: (?:Failed to parse inventory: )?(.*)")
     reasons = [found[1] for warning in warnings_in(output) if (found := said.fullmatch(warning))]
-    places = re.findall(rf"^Origin: ({re.escape(path)}:[\d:]+)$", output, re.MULTILINE)
-    cause = f"The inventory {places[0] if places else path} cannot be read"
-    return Failure(f"{cause}: {reasons[0].rstrip('.')}.") if reasons else Failure(f"{cause}.", detail=output)
+    place = PLACE.search(output)
+    cause = f"The inventory {path} cannot be read{f' at line {place[1]}' if place else ''}"
+    if not reasons:
+        return Failure(f"{cause}.", detail=output)
+    if syntax := re.search(r"Syntax Error while loading YAML\. (.*?) The error appears", reasons[0]):
+        return Failure(f"{cause}: {syntax[1]}.")
+    is_yaml = reader == "ini" and "ending in ':'" in reasons[0]
+    return Failure(f"{cause}: {reasons[0].rstrip('.')}.", "If it is YAML, end its name in .yml." if is_yaml else "")

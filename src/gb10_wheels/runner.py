@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import ansible_runner
-
 from ansible_collections.gb10.wheels.plugins.module_utils import errors
 from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
 from ansible_collections.gb10.wheels.plugins.module_utils.network import redact
@@ -106,6 +105,8 @@ class Playbook:
 def _environment(scratch: Path) -> dict[str, str]:
     others = os.environ.get("ANSIBLE_COLLECTIONS_PATH", USUAL_COLLECTIONS)
     return {
+        # Ansible refuses any other encoding, and a locale that ssh brought along and this machine lacks.
+        **({"LC_ALL": "C.UTF-8"} if sys.platform == "linux" else {}),
         "ANSIBLE_COLLECTIONS_PATH": f"{OUR_COLLECTIONS}:{others}",
         # Ansible does not clear this folder when it is stopped.
         "ANSIBLE_LOCAL_TEMP": str(scratch),

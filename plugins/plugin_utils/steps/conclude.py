@@ -45,7 +45,8 @@ def compose(context: Context, operation: str) -> Json:
 def announce(context: Context, document: Json) -> Json:
     lines = [text.report(document["results"]), *reports.remarks(document)]
     context.say("report", "\n".join(lines), host="", report=document)
-    result = {"report": document, "ansible_stats": {"data": {"gb10": document}, "per_host": False, "aggregate": False}}
+    stats = {"data": {"gb10": document}, "per_host": False, "aggregate": False}
+    result: Json = {"report": document, "ansible_stats": stats}
     try:
         if path := context.box.settings["report_html"]:
             html_report.write(document, path)

@@ -4,13 +4,12 @@ import re
 import time
 from dataclasses import dataclass
 
+from ansible_collections.gb10.wheels.plugins.plugin_utils.text import clock, tally
 from rich import box
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
-
-from ansible_collections.gb10.wheels.plugins.plugin_utils.text import clock, tally
 
 from ..results import Event, Job, Report, Result, Work
 
@@ -60,6 +59,9 @@ class Board:
         for work in event.plan:
             self._plan[work.worker, work.recipe] = work
             cells |= {(host, work.recipe): _waiting(host, work) for host in work.hosts}
+        if event.stage == "store":
+            # The others no longer depend on this box.
+            self._plan.pop(place, None)
         if event.stage and event.recipe:
             cells[place] = Cell(STAGES.get(event.stage, event.stage))
         elif event.job:
@@ -67,13 +69,15 @@ class Board:
         elif event.status:
             cells[place] = Cell(event.status)
         elif event.failure:
-            struck = [key for key in cells if event.host in ("", key[0]) and event.recipe in ("", key[1])]
-            cells |= {key: Cell("failed", event.failure.cause) for key in struck if self._is_open(key, event)}
+            cells |= {key: Cell("failed", event.failure.cause) for key in self.cells if self._is_struck(key, event)}
         self.cells = cells
 
-    def _is_open(self, key: tuple[str, str], event: Event) -> bool:
-        """A failure for the fleet strikes only the boxes that waited for work which no box can do."""
-        return bool(event.host) or (("", event.recipe) in self._plan and key[0] in self._plan["", event.recipe].hosts)
+    def _is_struck(self, key: tuple[str, str], event: Event) -> bool:
+        """A failure strikes its own box, and those that wait for that box's work or for work that no box can do."""
+        host, recipe = key
+        work = self._plan.get((event.host, recipe))
+        waits = work is not None and work.action != "deploy" and host in work.hosts
+        return event.recipe in ("", recipe) and (host == event.host or (waits and self.cells[key].state == "waiting"))
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         cells = self.cells

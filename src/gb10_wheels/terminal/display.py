@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
+from ansible_collections.gb10.wheels.plugins.plugin_utils.report import remarks
 from rich.console import Console
 from rich.live import Live
 from rich.text import Text
-
-from ansible_collections.gb10.wheels.plugins.plugin_utils.report import remarks
 
 from ..results import Event
 from .board import Board, final_table, printable

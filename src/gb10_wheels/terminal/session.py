@@ -16,8 +16,8 @@ from typing import Any
 
 import jmespath
 import yaml
-
 from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
+from ansible_collections.gb10.wheels.plugins.plugin_utils.settings import READERS
 
 from ..inputs import Inventory
 from ..results import Aborted, Report, Stopped, bad_query
@@ -31,7 +31,7 @@ ASSIGNMENT = re.compile(r"""\s*([\w-]+)=(?:"([^"]*)"|'([^']*)'|(.*?))(?=\s+[A-Za
 def run_call(call: Callable[..., Report], arguments: argparse.Namespace, bad_report_status: int = FAILED) -> int:
     variables = [parse_variables(given) for given in arguments.extra_vars]
     if arguments.html:
-        variables.append({"gb10_report_html": arguments.html})
+        variables.append({"gb10_report_html": READERS["report_html"](arguments.html, "--html")})
     if arguments.query is not None:
         _check_query(arguments.query)
     as_json = arguments.json or arguments.query is not None

@@ -1,0 +1,46 @@
+"""A program in a terminal, and what a person would see there."""
+
+import re
+import time
+
+import pexpect
+import pyte
+
+
+class Terminal:
+    def __init__(self, command, **options):
+        self.screen = pyte.Screen(120, 50)
+        self._stream = pyte.Stream(self.screen)
+        program, *arguments = map(str, command)
+        self.child = pexpect.spawn(program, arguments, dimensions=(50, 120), encoding="utf-8", **options)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.child.close(force=True)
+
+    @property
+    def text(self):
+        return "\n".join(line.rstrip() for line in self.screen.display).rstrip()
+
+    def _read(self):
+        """Say whether the program may still write."""
+        try:
+            self._stream.feed(self.child.read_nonblocking(65536, 1))
+        except pexpect.TIMEOUT:
+            pass
+        except pexpect.EOF:
+            return False
+        return True
+
+    def wait_for(self, pattern, seconds=600):
+        deadline = time.monotonic() + seconds
+        while not re.search(pattern, self.text):
+            assert self._read() and time.monotonic() < deadline, f"{pattern} never showed:\n{self.text}"
+
+    def finish(self, seconds=600):
+        deadline = time.monotonic() + seconds
+        while self._read():
+            assert time.monotonic() < deadline, self.text
+        return self.child.wait()

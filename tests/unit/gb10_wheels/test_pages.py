@@ -1,0 +1,47 @@
+"""The reference tables of the API, the command and the reports, against the code."""
+
+import argparse
+import dataclasses
+import shlex
+import typing
+
+import pytest
+
+import gb10_wheels
+from gb10_wheels import cli, fleet, results
+from gb10_wheels.commands.fleet import COMMANDS, add_run_options
+from tests.support.manual import first_column
+
+RECORDS = ["Report", "Result", "Diagnosis", "Artifact", "Smoke", "Job", "Box", "Work", "Difference"]
+
+
+@pytest.mark.parametrize("name", RECORDS)
+def test_each_field_is_described(name):
+    fields = {field.name for field in dataclasses.fields(getattr(results, name))} - {"document"}
+
+    assert first_column("reports", f"`{name}`") == fields
+
+
+def test_each_status_and_event_is_described():
+    assert first_column("reports", "status") == set(typing.get_args(results.Status))
+    assert first_column("reports", "`event`") == set(typing.get_args(results.Event.__annotations__["event"]))
+
+
+def test_each_call_and_keyword_is_described():
+    assert first_column("python-api", "call") == {name for name in gb10_wheels.__all__ if name.islower()}
+    assert first_column("python-api", "keyword") == set(fleet.Options.__annotations__)
+    assert all(getattr(gb10_wheels, name).__name__ == name for name in gb10_wheels.__all__)
+
+
+def test_each_subcommand_and_option_is_described():
+    add_run_options(parser := argparse.ArgumentParser(add_help=False))
+
+    assert first_column("command", "option") == {name for action in parser._actions for name in action.option_strings}
+    assert first_column("command", "subcommand") == {*COMMANDS, "verify", "diagnose"}
+
+
+def test_the_examples_in_help_are_accepted():
+    parser = cli.build_parser()
+
+    for name, (_, examples) in COMMANDS.items():
+        assert {parser.parse_args([name, *shlex.split(example)]).command for example in examples} == {name}
