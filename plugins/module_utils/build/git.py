@@ -27,6 +27,7 @@ def variables(network: Network, mirrors: Mapping[str, str]) -> dict[str, str]:
     env = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_TERMINAL_PROMPT": "0"}
     logins = [(url, userinfo[0]) for url in network.secrets.values() if (userinfo := USERINFO.match(url))]
     # Git takes the first answer: an address's own credentials, then those of another on the same server.
+    logins.sort(key=lambda login: -len(redact(login[0])))
     for scope in (redact, origin_of):
         for index, (url, userinfo) in enumerate(logins):
             # Each stays an address, which is the form that logs are cleaned of. A bare token gets an empty password.
