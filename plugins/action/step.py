@@ -11,13 +11,14 @@ from ..module_utils.files import Json
 from ..plugin_utils import settings
 from ..plugin_utils.context import Context
 from ..plugin_utils.report import silence_of
-from ..plugin_utils.steps import acquire, bundle, conclude, deploy, lifecycle, survey
+from ..plugin_utils.steps import acquire, bundle, conclude, deploy, fill, lifecycle, publish, sharing, survey
 from ..plugin_utils.variables import plain
 
 BOX_STEPS: tuple[Callable[..., Json], ...] = (
     *(survey.inspect, survey.add_recipe, survey.judge),
     *(acquire.download, acquire.pin, acquire.stage_build, acquire.record_failure, acquire.await_builds),
     *(deploy.lock, deploy.deploy),
+    *(sharing.supply_uv, sharing.serve, fill.fill, publish.publish),
     *(lifecycle.status, lifecycle.cancel, lifecycle.audit, lifecycle.rollback, lifecycle.clean),
     bundle.gather_evidence,
 )

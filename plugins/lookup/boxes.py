@@ -39,9 +39,9 @@ class LookupModule(LookupBase):  # type: ignore[misc]
             return ["all"]
         groups, hostvars = plain(dict(variables["groups"])), variables.get("hostvars")
         wanted = variables.get("gb10_hosts")
-        if wanted is None and hostvars is not None and groups["all"]:
+        if wanted is None and hostvars is not None:
             # A play's `hosts` does not see the inventory's variables.
-            wanted = hostvars[groups["all"][0]].get("gb10_hosts")
+            wanted = next(filter(None, (hostvars[host].get("gb10_hosts") for host in groups["all"])), None)
         sources = plain(list(variables.get("ansible_inventory_sources") or []))
         try:
             return [select(plain(wanted), groups, plain(list(variables["ansible_play_hosts_all"])), sources)]

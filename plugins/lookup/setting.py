@@ -5,6 +5,7 @@ short_description: The clean value of a setting that the roles share
 description:
   - Reads a C(gb10_) variable, named without its prefix, as the rest of the collection does.
   - V(network) gives the modules' option of that name, with all credentials in a field that is never logged.
+  - V(build_credentials) gives those of the remote caches.
   - V(constraints) gives the pins of NVIDIA's packages, and V(base_apt) and V(builder_apt) the apt packages.
   - It is private to the collection's roles, and can change in any release.
 options:
@@ -33,8 +34,8 @@ from ansible.plugins.lookup import LookupBase
 
 from ..module_utils.errors import Failure
 from ..module_utils.files import Json
-from ..plugin_utils import nvidia_pins
-from ..plugin_utils.box import BASE_APT, BUILDER_APT
+from ..plugin_utils import nvidia_pins, remote_builds
+from ..plugin_utils.box import BUILDER_APT, base_apt
 from ..plugin_utils.settings import read_one
 from ..plugin_utils.variables import Variables, network
 
@@ -42,10 +43,13 @@ from ..plugin_utils.variables import Variables, network
 def _value(name: str, given: Variables) -> Any:
     if name == "network":
         return network(given)
+    if name == "build_credentials":
+        return remote_builds.credentials(given)
     if name == "constraints":
         return nvidia_pins.constraints(read_one("cudnn_version", given), read_one("nvidia_pins", given))
     if name in ("base_apt", "builder_apt"):
-        return [*BASE_APT, *read_one("apt_packages", given), *(BUILDER_APT if name == "builder_apt" else [])]
+        packages = base_apt(read_one("apt_packages", given), read_one("offline", given))
+        return [*packages, *(BUILDER_APT if name == "builder_apt" else [])]
     return read_one(name, given)
 
 

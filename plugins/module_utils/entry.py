@@ -32,6 +32,8 @@ def answer(module: Any, work: Callable[[Json, bool], Json]) -> None:
     """End an AnsibleModule with the result of `work(params, check_mode)`, or with its failure."""
     # Every user of the box must be able to read what we install, whatever root's umask is.
     os.umask(0o022)
+    # AnsibleModule looks up the owner of a returned `path`, and first expands any ~ and $NAME in it.
+    module.add_path_info = lambda result: result
     try:
         module.exit_json(**work(module.params, module.check_mode))
     except (Failure, OSError) as error:

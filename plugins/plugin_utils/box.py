@@ -6,8 +6,11 @@ from ..module_utils.errors import Failure
 from ..module_utils.files import Json
 from . import nvidia_pins
 
-BASE_APT = ["ca-certificates", "python3-packaging", "python3-pip"]
 BUILDER_APT = ["build-essential", "ccache", "git", "patch", "patchelf", "python3-dev"]
+
+
+def base_apt(more: list[str], offline: bool) -> list[str]:
+    return ["python3-packaging", *([] if offline else ["ca-certificates", "python3-pip"]), *more]
 
 
 @dataclass
@@ -21,6 +24,7 @@ class Box:
     cuda_home: str = ""
     recipes: dict[str, Json] = field(default_factory=dict)
     unreachable: str = ""
+    hub_lost: bool = False
     # Each of these stops all work on the box.
     problems: list[Json] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -37,7 +41,8 @@ class Box:
 
     @property
     def is_prepared(self) -> bool:
-        return bool(self.facts["prepared"]) and not self.lacks([*BASE_APT, *self.settings["apt_packages"]])
+        packages = base_apt(self.settings["apt_packages"], self.settings["offline"])
+        return bool(self.facts["prepared"]) and not self.lacks(packages)
 
     def open_recipes(self) -> list[str]:
         wanted = self.settings["recipes"] if self.is_live else []

@@ -26,6 +26,8 @@ from .planner import Work
 from .store import Store
 
 COLOURS = {"failure": constants.COLOR_ERROR, "warning": constants.COLOR_WARN}
+# A box that freezes or loses power closes no connection. ssh takes an option's first value, so the user's own wins.
+KEEP_ALIVE = "-o ServerAliveInterval=15 -o ServerAliveCountMax=6"
 
 
 class Context:
@@ -39,6 +41,9 @@ class Context:
         self.check_mode: bool = action._task.check_mode
         self.changed = False
         self.events: list[Json] = []
+        connection = action._connection
+        if connection.transport == "ssh" and KEEP_ALIVE not in (own := connection.get_option("ssh_common_args") or ""):
+            connection.set_option("ssh_common_args", f"{own} {KEEP_ALIVE}")
 
     @cached_property
     def variables(self) -> variables.Variables:
@@ -91,6 +96,12 @@ class Context:
         for path in filter(None, (self.box.settings["event_log"], self.task_vars.get("_gb10_api_events"))):
             with Path(path).expanduser().open("ab", buffering=0) as log:
                 log.write(f"{json.dumps(event)}\n".encode())
+
+    def warn(self, warning: str) -> None:
+        """Tell it now, and again under the report."""
+        if warning not in self.box.warnings:
+            self.box.warnings.append(warning)
+            self.say("warning", f"{self.host}: {warning}")
 
     def say_failure(self, recipe: str, failure: Json) -> None:
         self.say("failure", text.failure(f"{self.host} {recipe}".strip(), failure), recipe=recipe, failure=failure)

@@ -30,7 +30,8 @@ def unfilled(box: Box, what: str) -> Failure:
     described = json.dumps(platform | {"gpu": box.gpu.get("arch", box.platform["archs"][0])})
     return Failure(
         f"gb10_offline is set, and the store lacks {what}.",
-        f"On a connected machine, run the playbook gb10.wheels.fill with the same variables and gb10_fill_platform: {described}",
+        "On a connected machine, run the playbook gb10.wheels.fill with the same variables and "
+        f"gb10_fill_platform: {described}",
     )
 
 

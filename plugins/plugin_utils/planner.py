@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ..module_utils.build.job_state import ACTIVE
 from ..module_utils.errors import Failure
 from ..module_utils.files import GIB, Json
+from . import offline
 from .box import Box
 from .needs import Need
 
@@ -38,16 +39,21 @@ def plan(needs: Iterable[tuple[Box, str, Need]], boxes: Mapping[str, Box], earli
     given = {(work.action, work.key, work.recipe): work.worker for work in earlier}
     schedule = Schedule()
     for identity, work in sorted(works.items(), key=lambda item: -item[1].minutes):
-        wanting = [boxes[host] for host in work.hosts]
+        connected = [boxes[host] for host in work.hosts if not boxes[host].settings["offline"]]
         worker = given.get(identity)
         # Builds are placed before any starts, so one whose box has dropped out by then can still go elsewhere.
         if worker and (boxes[worker].is_live or work.key in boxes[worker].begun):
             work.worker, work.failure = worker, outcome(work, boxes[worker])
             schedule.book(work)
+        elif work.action == "deploy":
+            continue
+        elif not connected:
+            lacking = f"the {'lock' if work.action == 'lock' else 'wheels'} of {work.recipe}"
+            work.failure = offline.unfilled(boxes[work.hosts[0]], lacking).to_dict()
         elif work.action in ("pin", "build"):
-            schedule.place(work, wanting)
-        elif work.action != "deploy":
-            work.worker = _cheapest(work, wanting).host
+            schedule.place(work, connected)
+        else:
+            work.worker = _cheapest(work, connected).host
     return sorted(works.values(), key=lambda work: -work.minutes)
 
 

@@ -20,16 +20,21 @@ def services(values: Json, with_hub: bool) -> Json:
 
 
 def credentials(given: Mapping[str, Any]) -> Json:
-    """The option of `build_job` of that name. No message here may show a value."""
-    headers = given.get(HEADERS) or {}
-    if not isinstance(headers, dict):
+    """The option of `build_job` of that name."""
+    passwords = hub.passwords(settings.read_one("store", given)) if given.get("gb10_hub") else {}
+    return {"headers": headers(given), "hub_password": passwords.get(BUILDER, "")}
+
+
+def headers(given: Mapping[str, Any]) -> dict[str, str]:
+    """Those for the owner's own service. No message here may show a value."""
+    listed = given.get(HEADERS) or {}
+    if not isinstance(listed, dict):
         raise Failure(f"{HEADERS} is not a mapping.", "Give each header's name with its value.")
-    for name, value in headers.items():
+    for name, value in listed.items():
         if not re.fullmatch(r"[\w-]+", name) or not isinstance(value, str) or not value.strip().isprintable():
             raise Failure(f"{HEADERS} has a bad entry.", "Give each header's name with one line of text, in quotes.")
-    headers = {name: value.strip() for name, value in headers.items()}
+    found = {name: value.strip() for name, value in listed.items()}
     for service in ("cache", "executor"):
         if (parts := urlsplit(str(given.get(f"gb10_bazel_remote_{service}") or "").strip())).username:
-            headers["Authorization"] = basic_authorization(unquote(parts.username), unquote(parts.password or ""))
-    passwords = hub.passwords(settings.read_one("store", given)) if given.get("gb10_hub") else {}
-    return {"headers": headers, "hub_password": passwords.get(BUILDER, "")}
+            found["Authorization"] = basic_authorization(unquote(parts.username), unquote(parts.password or ""))
+    return found

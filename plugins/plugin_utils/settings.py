@@ -43,6 +43,29 @@ def _recipe_name(value: Any, where: str) -> str:
     return check_recipe_name(fields.text(value, where).lower())
 
 
+def _port(value: Any, where: str) -> int:
+    port = fields.whole(value, where)
+    return port if 1024 <= port <= 65535 else fields.refuse(value, where, "a port from 1024 to 65535")
+
+
+def _address_with(*schemes: str) -> fields.Reader:
+    check = fields.matching(
+        rf"(({'|'.join(schemes)})://[^\s/]\S*)?", f"an address that starts with {' or '.join(schemes)}"
+    )
+    return lambda value, where: check(fields.address(value, where), where)
+
+
+_release = fields.matching(r"(\d+\.\d)?", "a version such as 13.0")
+_fill_platform = fields.record(
+    gpu=(fields.arch, 121),
+    machine=(fields.choice("aarch64", "x86_64"), "aarch64"),
+    python=(lambda value, where: value and fields.python_version(value, where), ""),
+    cuda=(lambda value, where: _release(str(value), where), "13.0"),
+    toolkit=(lambda value, where: _release(str(value), where), ""),
+    glibc=(fields.matching(r"2\.(2[89]|[3-9]\d)", "2.28 or newer"), "2.39"),
+    distribution=(fields.text, "ubuntu-24.04"),
+)
+
 READERS: dict[str, fields.Reader] = {
     "recipes": fields.words(_recipe_name),
     "root": lambda value, where: str(check_root(fields.text(value, where))),
@@ -68,6 +91,17 @@ READERS: dict[str, fields.Reader] = {
     "index_url": fields.address,
     "wheelhouse": fields.matching(r"(/.*)?", "an absolute path"),
     "network_env": fields.mapping_of(fields.address),
+    "hub": fields.text,
+    "hub_address": fields.matching(r"(?!0+(\.0+)*$)[\w.-]*", "one IPv4 address or host name of the hub, with no port"),
+    "hub_port": _port,
+    "bazel_remote_cache": _address_with("grpc", "grpcs", "http", "https"),
+    "bazel_remote_executor": _address_with("grpc", "grpcs"),
+    "bazel_remote_options": fields.words(fields.matching(r"--.+", "an option such as --remote_timeout=60"), r",?\s+"),
+    "offline": fields.flag,
+    "fill_platform": _fill_platform,
+    "publish_url": _address_with("http", "https"),
+    "publish_index_url": _address_with("http", "https"),
+    "publish_unproven": fields.flag,
     "nvidia_pins": fields.requirements,
     "cudnn_version": fields.matching(r"\d+(\.\d+)+", "a version such as 9.20.0.48"),
     "venv_packages": fields.requirements,
@@ -101,6 +135,8 @@ def bundled_recipes() -> list[str]:
 def read_one(name: str, given: Mapping[str, Any]) -> Any:
     variable = f"gb10_{name}"
     value = given.get(variable)
+    if isinstance(value, str) and re.search(r"\s[#;]", value):
+        fields.refuse(value, variable, "without a comment: in an INI file, put that on a line of its own")
     return READERS[name](documented()[variable]["default"] if value is None else value, variable)
 
 

@@ -13,12 +13,7 @@ from .needs import Need
 
 def lose_hub(context: Context, trouble: str) -> None:
     context.box.hub_lost = True
-    warn(context, f"Going on without the hub {context.box.settings['hub']}: {trouble}")
-
-
-def warn(context: Context, warning: str) -> None:
-    context.box.warnings.append(warning)
-    context.say("warning", f"{context.host}: {warning}")
+    context.warn(f"Going on without the hub {context.box.settings['hub']}: {trouble}")
 
 
 def uses_hub(context: Context) -> bool:
@@ -26,7 +21,7 @@ def uses_hub(context: Context) -> bool:
 
 
 def from_hub(context: Context, files: Sequence[Json]) -> list[Json]:
-    """Return those of `files` that the box did not get. With no files, only find out whether the hub answers."""
+    """Return those of `files` that the box did not get."""
     settings = context.box.settings
     if not uses_hub(context):
         return list(files)
@@ -34,11 +29,16 @@ def from_hub(context: Context, files: Sequence[Json]) -> list[Json]:
         lose_hub(context, "no run with this store has set it up yet.")
         return list(files)
     answer = context.call_in_root("wheel_cache", files=files, hub_url=hub.url(settings), hub_password=passwords[READER])
-    if answer["hub_down"]:
-        lose_hub(context, answer["hub_down"])
-    elif answer["hub_refusal"]:
-        warn(context, f"The hub did not supply {len(answer['lacking'])} of the wheels: {answer['hub_refusal']}")
+    if answer["down"]:
+        lose_hub(context, answer["down"])
+    elif answer["refusal"]:
+        context.warn(f"The hub did not supply {len(answer['lacking'])} of the wheels: {answer['refusal']}")
     return [file for file in files if file["sha256"] in answer["lacking"]]
+
+
+def hub_answers(context: Context) -> bool:
+    from_hub(context, [])
+    return uses_hub(context)
 
 
 def cached_dependencies(context: Context, lock: Json) -> list[Json]:

@@ -14,6 +14,9 @@ from . import settings
 
 ADDRESS = re.compile(r"[a-z0-9]+://\S+")
 
+# The credentials in these are for the controller alone, or for builders alone.
+NOT_FOR_EVERY_BOX = ("gb10_publish_", "gb10_bazel_remote_")
+
 
 def plain(value: Any) -> Any:
     """Shed Ansible's own string and container types. Vaulted text is decrypted."""
@@ -57,7 +60,8 @@ def _strings(value: Any) -> Iterator[str]:
 def network(given: Mapping[str, Any]) -> Json:
     """The modules' `network` option."""
     secrets: dict[str, str] = {}
-    for whole in filter(ADDRESS.fullmatch, _strings(dict(given))):
+    values = [given[name] for name in given if not name.startswith(NOT_FOR_EVERY_BOX)]
+    for whole in filter(ADDRESS.fullmatch, _strings(values)):
         if (clean := redact(whole)) != whole and secrets.setdefault(clean, whole) != whole:
             raise Failure(f"{clean} is given twice, with different credentials or queries.", "Use the same for both.")
     return {

@@ -24,7 +24,8 @@ def configure(workspace: Workspace, request: Json, credentials: Json) -> dict[st
     remove(workspace.job / "remote")
     remote = request.get("remote", {})
     services = {name: remote[name] for name in ("cache", "executor") if remote.get(name)}
-    headers, variables = credentials.get("headers", {}), {}
+    headers = credentials.get("headers", {})
+    variables: dict[str, str] = {}
     if hub := remote.get("hub_url"):
         variables |= _configure_ccache(workspace, hub, credentials["hub_password"])
     if hub and not services:

@@ -1,6 +1,7 @@
 """Steps that fill the store: downloads, pins of moving sources, and builds."""
 
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,13 @@ from ...module_utils.build.job_state import ACTIVE
 from ...module_utils.errors import Failure
 from ...module_utils.files import Json, sha256_of
 from ...module_utils.network import check_hash
-from .. import identity, local_sources, text
+from .. import identity, local_sources, remote_builds, supply, text
 from ..context import Context, failure_in
 from ..documents import redacted
 from ..needs import Need
 from ..planner import Work
+
+Fetch = Callable[[Json, Path], None]
 
 POLLS_LOST_AT_MOST = 5
 LIMITS = ("memory_reserve_gb", "disk_reserve_gb", "max_jobs", "cache_gb")
@@ -34,12 +37,19 @@ def _download(context: Context, work: Work) -> None:
         "stage", f"{context.host} {work.recipe}: downloading and verifying", recipe=work.recipe, stage="download"
     )
     if recipe["origin"] == "url":
-        origin, answer = "url", _acquire(context, work, urls=[_reachable(context, item) for item in recipe["urls"]])
+        answer = _acquire(context, work, urls=[_reachable(context, item) for item in recipe["urls"]])
     else:
-        origin, answer = "index", _acquire(context, work, index=recipe["index"])
+        answer = _acquire(context, work, index=recipe["index"])
+    record_download(context, work, answer, stale, context.fetch)
+
+
+def record_download(context: Context, work: Work, answer: Json, stale: Json, fetch: Fetch) -> None:
+    """Store the wheels, or pin their refusal where that means a build."""
+    recipe = context.box.recipes[work.recipe]
     if "refusal" not in answer:
+        origin = "url" if recipe["origin"] == "url" else "index"
         artifact = identity.downloaded_artifact(answer["wheels"])
-        _publish(context, work, {"artifact": artifact, "origin": origin, "wheels": answer["wheels"]})
+        _publish(context, work, {"artifact": artifact, "origin": origin, "wheels": answer["wheels"]}, fetch)
         context.store.set_pin(work.key, {"artifact": artifact}, stale)
     elif recipe["origin"] == "auto":
         context.store.set_pin(work.key, {"refusal": redacted(answer["refusal"])}, stale)
@@ -71,10 +81,10 @@ def _acquire(context: Context, work: Work, **origin: Any) -> Json:
     )
 
 
-def _publish(context: Context, work: Work, manifest: Json) -> None:
+def _publish(context: Context, work: Work, manifest: Json, fetch: Fetch) -> None:
     created = datetime.now(UTC).isoformat(timespec="seconds")
     manifest |= {"recipe": work.recipe, "platform": context.box.platform, "created": created}
-    context.store.publish(redacted(manifest), context.fetch)
+    context.store.publish(redacted(manifest), fetch)
     for wheel in manifest["wheels"]:
         line = f"{context.host} {work.recipe}: {wheel['file']} is {wheel['verdict']}"
         context.say("stage", line, recipe=work.recipe, stage="store")
@@ -131,6 +141,7 @@ def _staged(context: Context, work: Work, need: Need) -> Json:
         "archs": box.platform["archs"],
         "cuda_home": box.cuda_home if build["toolkit"] else "",
         "cudnn": box.platform["cudnn"] if build["cudnn"] else "",
+        "remote": remote_builds.services(box.settings, with_hub=supply.hub_answers(context)),
         "limits": {"memory_per_job_gb": build["memory_per_job_gb"], **{name: box.settings[name] for name in LIMITS}},
     }
     return {"request": request, "apt": box.lacks(build["apt"]), "constraints": box.constraints(work.recipe)}
@@ -198,4 +209,5 @@ def _collect(context: Context, work: Work, need: Need, job: Json) -> None:
         "commands": [step["run"] for step in recipe["build"]["steps"] if step["run"]],
         "env": recipe["build"]["env"],
     }
-    _publish(context, work, {"artifact": work.key, "origin": "build", "wheels": answer["wheels"], "build": record})
+    manifest = {"artifact": work.key, "origin": "build", "wheels": answer["wheels"], "build": record}
+    _publish(context, work, manifest, context.fetch)

@@ -4,32 +4,42 @@ from functools import partial
 
 from packaging.utils import canonicalize_name
 
+from ...module_utils.errors import Failure
 from ...module_utils.files import Json
-from .. import identity
+from .. import identity, supply
+from ..box import Box
 from ..context import Context
 from ..needs import Need, need_of
 from ..report import artifact_summary
+from ..store import Store
 
 
 def lock(context: Context) -> Json:
     box, store = context.box, context.store
     for work, need in context.given_work("lock"):
         with context.attempting(work.recipe, work):
-            run, stale = box.recipes[work.recipe]["run"], store.pin(work.key)
-            wheels = identity.deployed_wheels(box, need.manifest)
+            stale, wheels = store.pin(work.key), identity.deployed_wheels(box, need.manifest)
             context.say("stage", f"{context.host} {work.recipe}: locking", recipe=work.recipe, stage="lock")
             context.send(wheels, partial(store.wheel, need.manifest["artifact"]))
-            answer = context.call_in_root(
-                "environment_lock",
-                network=context.network,
-                python=box.facts["python"]["path"],
-                wheels=wheels,
-                packages=run["packages"],
-                extras={canonicalize_name(name): extras for name, extras in run["extras"].items()},
-                constraints=box.constraints(work.recipe),
-            )
-            store.set_pin(work.key, {"lock": store.add_lock({"wheels": wheels, "packages": answer["packages"]})}, stale)
+            inputs = lock_inputs(box, work.recipe, wheels)
+            packages = context.call_in_root("environment_lock", network=context.network, **inputs)["packages"]
+            record_lock(store, work.key, wheels, packages, stale)
     return {}
+
+
+def lock_inputs(box: Box, name: str, wheels: list[Json]) -> Json:
+    run = box.recipes[name]["run"]
+    return {
+        "python": box.facts["python"]["path"],
+        "wheels": wheels,
+        "packages": run["packages"],
+        "extras": {canonicalize_name(distribution): extras for distribution, extras in run["extras"].items()},
+        "constraints": box.constraints(name),
+    }
+
+
+def record_lock(store: Store, key: str, wheels: list[Json], packages: list[Json], stale: Json) -> None:
+    store.set_pin(key, {"lock": store.add_lock({"wheels": wheels, "packages": packages})}, stale)
 
 
 def deploy(context: Context) -> Json:
@@ -43,7 +53,9 @@ def deploy(context: Context) -> Json:
 def _deploy(context: Context, name: str, need: Need) -> None:
     box, settings = context.box, context.box.settings
     environment = identity.environment(box, name, need.lock)
-    if environment["id"] != box.facts["environments"].get(name, {}).get("id"):
+    present = box.facts["environments"].get(name, {})
+    is_held = environment["id"] in present.get("held", []) and not settings["release_hold"]
+    if not is_held and (settings["reinstall"] or environment["id"] != present.get("id")):
         context.say("stage", f"{context.host} {name}: installing and testing", recipe=name, stage="deploy")
     context.install(box.recipes[name]["run"]["apt"])
     call = partial(
@@ -51,14 +63,16 @@ def _deploy(context: Context, name: str, need: Need) -> None:
         "environment_deploy",
         network=context.network,
         recipe=name,
-        environment=environment,
         gpu=box.gpu_option(),
         **{option: settings[option] for option in ("bytecode", "reinstall", "release_hold", "disk_reserve_gb")},
     )
-    answer = call()
+    dependencies = supply.cached_dependencies(context, need.lock)
+    answer = call(environment=environment | {"dependencies": dependencies})
     if "lacking" in answer:
-        context.send(need.lock["wheels"], partial(context.store.wheel, need.manifest["artifact"]), answer["lacking"])
-        answer = call()
+        dependencies = supply.deliver(context, need, dependencies, answer["lacking"])
+        answer = call(environment=environment | {"dependencies": dependencies})
+    if "lacking" in answer:
+        raise Failure("Wheels left the box's cache before they were installed.", "Run again.")
     box.facts["environments"][name] = answer["current"]
     box.results[name] = {
         "artifact": artifact_summary(need.manifest),

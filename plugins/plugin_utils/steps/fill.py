@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -27,7 +28,8 @@ class DistantAcquisition(Acquisition):
     """Judges wheels for a platform that is described, as the user who runs Ansible."""
 
     def target(self, python: str) -> Target:
-        return Target(**self.platform | {"archs": tuple(self.platform["archs"]), "python": python})
+        platform = self.platform
+        return Target(tuple(platform["archs"]), platform["machine"], python, platform["cuda"], platform["glibc"])
 
     def confined(self, work: Callable[[], Json]) -> Json:
         return work()
@@ -54,7 +56,7 @@ def fill(context: Context) -> Json:
 class Filler:
     def __init__(self, context: Context, layout: Layout) -> None:
         self.context, self.box, self.layout = context, context.box, layout
-        self.network = Network(**context.network | {"wheelhouse": ""})
+        self.network = replace(Network(**context.network), wheelhouse="")
         self.options = uv_options(self.box.platform)
         layout.uv.parent.mkdir()
         layout.uv.symlink_to(controller_uv.find())

@@ -10,10 +10,10 @@ from ...module_utils.errors import Failure
 from ...module_utils.files import Json, digest, read_json, write_json
 from ...module_utils.network import Network, redact
 from ...module_utils.processes import CommandFailure, run
-from .. import controller_uv, supply
+from .. import controller_uv
 from ..box import Box
 from ..context import Context
-from ..needs import need_of
+from ..needs import Need, need_of
 
 
 def publish(context: Context) -> Json:
@@ -23,11 +23,12 @@ def publish(context: Context) -> Json:
         rivals = list(_candidates(fleet, name, box.settings["publish_url"]))
         alike = [other for other in rivals if _artifact(other, name) == _artifact(box, name)]
         if not alike:
-            supply.warn(context, f"{name} is not published, since no GPU has proven it.")
+            context.warn(f"{name} is not published, since no GPU has proven it.")
         elif alike[0] is box:
             try:
                 _publish(context, name, rivals)
             except Failure as failure:
+                # The environment stays deployed, so the rest of the result holds.
                 box.results[name] |= {"status": "failed", "failure": failure.to_dict()}
                 context.say_failure(name, failure.to_dict())
     return {}
@@ -48,16 +49,19 @@ def _candidates(fleet: Mapping[str, Box], name: str, url: str) -> Iterator[Box]:
             yield box
 
 
+def _hashes(need: Need) -> dict[str, str]:
+    return {wheel["file"]: wheel["sha256"] for wheel in need.lock.get("wheels", [])}
+
+
 def _publish(context: Context, name: str, rivals: list[Box]) -> None:
     box, store = context.box, context.store
     need, url = need_of(box, name, store), box.settings["publish_url"]
+    ours = _hashes(need)
     for other in rivals:
-        theirs = {wheel["file"]: wheel["sha256"] for wheel in need_of(other, name, store).lock.get("wheels", [])}
-        for wheel in (
-            wheel for wheel in need.lock["wheels"] if theirs.get(wheel["file"], wheel["sha256"]) != wheel["sha256"]
-        ):
+        theirs = _hashes(need_of(other, name, store))
+        if clashing := [file for file, sha256 in ours.items() if theirs.get(file, sha256) != sha256]:
             raise Failure(
-                f"{box.host} and {other.host} have different wheels named {wheel['file']}, and an index holds only one.",
+                f"{box.host} and {other.host} have different wheels named {clashing[0]}, and an index holds only one.",
                 "Give each platform's group its own gb10_publish_url.",
             )
     for wheel in need.lock["wheels"]:
@@ -84,12 +88,10 @@ def _upload(context: Context, wheel: Path) -> None:
         "NO_COLOR": "1",
     }
     command = ("publish", "--no-config", "--no-progress", "--trusted-publishing=never", glob.escape(str(wheel)))
+    env = Network().variables() | {name: value for name, value in env.items() if value}
     with tempfile.TemporaryDirectory() as home:
         try:
-            run(
-                [controller_uv.find(), *command],
-                Network().variables() | {"HOME": home} | {k: v for k, v in env.items() if v},
-            )
+            run([controller_uv.find(), *command], env | {"HOME": home})
         except CommandFailure as error:
             detail = redact(error.detail.replace(password, "***") if password else error.detail)
             raise Failure(

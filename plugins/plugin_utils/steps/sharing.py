@@ -15,12 +15,12 @@ def supply_uv(context: Context) -> Json:
     box = context.box
     # The hub cannot serve before it has uv itself.
     shared = supply.uses_hub(context) and box.host != box.settings["hub"]
-    if box.is_live and not box.facts["prepared"]:
+    if box.is_live and not box.facts["prepared"] and (shared or box.settings["offline"]):
         wheels = [uv_wheel(box.platform["machine"])]
         left = supply.from_hub(context, wheels) if shared else wheels
         if left and box.settings["offline"]:
             context.send(left, partial(offline.stored, box))
-    return {}
+    return {"go_on": box.is_live}
 
 
 def serve(context: Context) -> Json:
@@ -47,7 +47,6 @@ def _serve(context: Context) -> None:
         indexes=indexes,
         offline=settings["offline"],
         cache_gb=settings["cache_gb"] if building else 0,
-        lock_timeout=settings["apt_lock_timeout"],
     )
     answer = call()
     if answer["lacking"]:
@@ -55,7 +54,7 @@ def _serve(context: Context) -> None:
         context.send(list(files.values()), partial(supply.stored, context, needs), answer["lacking"])
         answer = call()
     for name, failure in answer["failures"].items():
-        supply.warn(context, f"The hub could not get the dependencies of {name}: {failure}")
+        context.warn(f"The hub could not get the dependencies of {name}: {failure}")
     if context.changed:
         urls = [f"{hub.url(settings)}{index['name']}/simple/" for index in indexes]
         context.say("stage", f"{context.host}: the hub serves {' '.join(urls)}", stage="hub")

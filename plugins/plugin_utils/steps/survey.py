@@ -9,27 +9,33 @@ from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ...module_utils.errors import Failure
 from ...module_utils.files import GIB, Json
 from ...module_utils.layout import check_recipe_name
-from .. import fields, fitness, local_sources, planner, recipes, settings, text
+from .. import assumed, fields, fitness, hub, local_sources, offline, planner, recipes, remote_builds, settings, text
 from ..box import Box
 from ..context import Context
 from ..needs import need_of
 
 SUDO_TROUBLE = re.compile(r"sudo|become|privilege escalation", re.IGNORECASE)
+SUDO_TIMEOUT = re.compile(r"time(d )?out", re.IGNORECASE)
 
 
-def inspect(context: Context) -> Json:
-    """Start the box's ledger with one call, and name the bundled recipes that are still to be added."""
+def inspect(context: Context, contact: bool = True) -> Json:
+    """Start the box's ledger with one call, and name the bundled recipes that are still to be added.
+
+    Without `contact`, the box is taken to be as gb10_fill_platform says.
+    """
     values, problems = settings.read(context.variables)
     box = context.box = Box(context.host, values)
     context.emit(
         "start", f"{box.host}: inspecting", recipes=list(context.task_vars.get("_gb10_only") or values["recipes"])
     )
     try:
-        box.facts = _facts(context, problems)
+        box.facts = _facts(context, problems) if contact else assumed.facts(values)
+        values["offline"] &= contact
         fitness.describe(box)
         context.set_platform(box.platform)
         custom = fields.as_given(context.variables.get("gb10_custom_recipes") or {}, "gb10_custom_recipes")
         problems += settings.unknown_variables(context.variables, custom)
+        problems += hub.problems(values, context.task_vars["groups"]["all"])
         box.may_build = _may_build(context)
         known = {*settings.bundled_recipes(), *map(check_recipe_name, custom)}
         values["recipes"] = list(context.task_vars.get("_gb10_only") or values["recipes"])
@@ -66,14 +72,16 @@ def _facts(context: Context, problems: list[Failure]) -> Json:
         return facts
     if not SUDO_TROUBLE.search(trouble):
         raise Failure("The box could not be inspected.", "It needs /usr/bin/python3, 3.11 or newer.", detail=trouble)
-    problems.append(
-        Failure(
-            f"sudo failed: {' '.join(trouble.split())[-200:].rstrip('.')}.",
-            "Add -K to be asked for the sudo password, or set ansible_become_password.",
-        )
-    )
+    problems.append(sudo_failure(trouble))
     # Look all the same, so that every other problem is told now too.
     return dict(context.call_without_sudo("box_facts", **options)["box"])
+
+
+def sudo_failure(trouble: str) -> Failure:
+    fix = "Add -K to be asked for the sudo password, or set ansible_become_password."
+    if SUDO_TIMEOUT.search(trouble):
+        fix = f"If the box is slow or busy, raise ansible_timeout. If sudo needs a password: {fix}"
+    return Failure(f"sudo failed: {' '.join(trouble.split())[-200:].rstrip('.')}.", fix)
 
 
 def _may_build(context: Context) -> bool:
@@ -110,6 +118,8 @@ def judge(context: Context) -> Json:
             context.store.check_writable()
             _check_disk(box)
             context.network  # noqa: B018 - a bad address is told now, before any change
+            remote_builds.headers(context.variables)
+            problems += offline.problems(box)
         except Failure as failure:
             problems.append(failure)
         box.problems += [problem.to_dict() for problem in problems if problem.to_dict() not in box.problems]
@@ -151,11 +161,15 @@ def plan(context: Context, first: bool = False) -> Json:
         context.say("failure", line, host="", recipe=work.recipe, failure=work.failure)
 
     todo = [work for work in works if not work.failure]
-    unprepared = sorted({host for work in todo for host in work.hosts if not boxes[host].is_prepared})
+    wanting = {host for work in todo for host in work.hosts}
+    hubs = [host for host, box in boxes.items() if box.is_live and box.settings["hub"] == host]
+    unprepared = sorted(host for host in {*wanting, *hubs} if not boxes[host].is_prepared)
     actions = {work.action for work in todo}
     builders = [work.worker for work in todo if work.action == "build"]
     return {
         "settled": not unprepared and actions <= {"lock", "deploy"},
+        "hubs": hubs,
+        "publishing": any(box.settings["publish_url"] for box in boxes.values()),
         "unprepared": unprepared,
         "actions": sorted(actions),
         "builds": {host: list(range(builders.count(host))) for host in builders},

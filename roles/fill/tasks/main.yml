@@ -2,10 +2,10 @@
 - name: Read the recipes for boxes that are not contacted
   ansible.builtin.import_role:
     name: gb10.wheels.preflight
-    tasks_from: survey
+    tasks_from: judge
     rolespec_validate: false
   vars:
-    _preflight_assumed: true
+    _preflight_contact: false
 
 - name: Download, verify and lock on the controller
   gb10.wheels.step:

@@ -1,7 +1,16 @@
 ---
+- name: Prepare the hub
+  ansible.builtin.include_tasks: prepare.yml
+  when: inventory_hostname in _gb10_plan.unprepared and inventory_hostname in _gb10_plan.hubs
+
+- name: Start the hub
+  ansible.builtin.import_role:
+    name: gb10.wheels.hub
+    rolespec_validate: false
+
 - name: Prepare the box
   ansible.builtin.include_tasks: prepare.yml
-  when: inventory_hostname in _gb10_plan.unprepared
+  when: inventory_hostname in _gb10_plan.unprepared and inventory_hostname not in _gb10_plan.hubs
 
 - name: Download
   ansible.builtin.import_role:

@@ -11,3 +11,8 @@
 - name: Deploy what was built
   ansible.builtin.include_tasks: finish.yml
   when: "'build' in _gb10_plan.actions"
+
+- name: Publish
+  ansible.builtin.import_role:
+    name: gb10.wheels.publish
+    rolespec_validate: false

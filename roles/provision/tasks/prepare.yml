@@ -8,10 +8,17 @@
         name: gb10.wheels.apt_deps
         rolespec_validate: false
 
+    - name: Bring uv from the hub or the store
+      gb10.wheels.step:
+        run: supply_uv
+      become: true
+      register: _provision_uv
+
     - name: Make the folders and the build account, and install uv
       ansible.builtin.include_role:
         name: gb10.wheels.base
         rolespec_validate: false
+      when: _provision_uv.go_on | default(false)
   rescue:
     - name: Leave this box out
       gb10.wheels.step:

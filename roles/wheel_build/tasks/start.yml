@@ -46,6 +46,7 @@
       gb10.wheels.build_job:
         recipe: "{{ _wheel_build.request.recipe }}"
         state: started
+        credentials: "{{ lookup('gb10.wheels.setting', 'build_credentials') }}"
         request: "{{ _wheel_build.request }}"
         root: "{{ lookup('gb10.wheels.setting', 'root') }}"
         network: "{{ lookup('gb10.wheels.setting', 'network') }}"
