@@ -1,13 +1,12 @@
 """Resolving a lock, and installing a generation from one."""
 
 import inspect
-import os
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..files import Json, remove, write_json, write_text
+from ..files import Json, remove, sync_disk, write_json, write_text
 from ..layout import Layout
 from ..network import Network
 from ..processes import CommandFailure, run
@@ -83,7 +82,7 @@ def install(layout: Layout, network: Network, environment: Json, generation: Pat
         seal.write(generation, files)
         if bytecode:
             _compile(environment["python"], site_packages(generation))
-        os.sync()
+        sync_disk(generation)
         write_json(generation / MARKER, environment)
     except BaseException:
         remove(generation)

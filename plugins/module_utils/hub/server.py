@@ -13,7 +13,7 @@ from pathlib import Path
 from ..box import hardware
 from ..build.resources import trim
 from ..errors import Failure
-from ..files import digest, is_locked, read_json, remove, tail, write_json
+from ..files import digest, is_locked, read_json, remove, sync_disk, tail, write_json
 from ..layout import Layout
 from ..network import Network
 from ..processes import CLEAN_ENV, CommandFailure, run
@@ -107,7 +107,7 @@ class Server:
             update_text(self._unit, UNIT.format(account=ACCOUNT, folder=folder, command=" ".join(COMMAND)))
             run(["systemctl", "daemon-reload"])
             run(["systemctl", "enable", "--now", self._unit.name])
-            os.sync()
+            sync_disk(self._unit.parent)
             return
         process = subprocess.Popen(
             COMMAND,
