@@ -37,8 +37,9 @@ class Playbook:
         # What Ansible said of the inventory and the limit, such as a key that it skipped.
         self.warnings: deque[str] = deque()
         self._pid = 0
-        self._stop_time: float | None = None
-        self._signalled = self._began = False
+        self._next_signal_time: float | None = None
+        self._signals = [signal.SIGINT, signal.SIGTERM]
+        self._began = False
         self._messages: deque[str] = deque(maxlen=100)
         self._task_failure = ""
         answers = {SUDO_PROMPT: sudo_password or ""} | REFUSALS
@@ -67,17 +68,18 @@ class Playbook:
         _, self.status = runner.run()
 
     def stop(self) -> None:
-        self._stop_time = self._stop_time or time.monotonic()
+        self._next_signal_time = self._next_signal_time or time.monotonic()
 
     def _must_be_killed(self) -> bool:
-        """Ansible gets a signal that it can pass on: ansible-runner's SIGKILL would leave its workers running."""
-        if self._stop_time is None:
+        """First the signals that Ansible passes on and cleans up after: SIGKILL would leave its workers running."""
+        if self._next_signal_time is None or time.monotonic() < self._next_signal_time:
             return False
-        if self._pid and not self._signalled:
-            self._signalled = True
-            with suppress(ProcessLookupError):
-                os.killpg(self._pid, signal.SIGTERM)
-        return not self._pid or time.monotonic() > self._stop_time + GRACE_SECONDS
+        if not (self._pid and self._signals):
+            return True
+        self._next_signal_time = time.monotonic() + GRACE_SECONDS
+        with suppress(ProcessLookupError):
+            os.killpg(self._pid, self._signals.pop(0))
+        return False
 
     def _note(self, event: dict[str, Any]) -> bool:
         kind, data = event.get("event"), event.get("event_data", {})

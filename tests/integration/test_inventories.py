@@ -1,0 +1,109 @@
+"""Inventories as people write them, through Ansible's own readers. No host is contacted."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+import gb10_wheels
+from tests.support.manual import examples
+from tests.support.playbooks import NEWEST, OLDEST, PROJECT
+
+PROBE = """
+- import_playbook: gb10.wheels._inventory
+- hosts: "{{ lookup('gb10.wheels.boxes') }}"
+  gather_facts: false
+  tasks:
+    - debug:
+        msg: "{{ query('gb10.wheels.setting', 'recipes', 'require_gpu', 'cuda_archs', 'python') | to_json }}"
+"""
+CLEAN = [["paddle", "jax"], False, [121], "3.10"]
+ON_HOST_LINES = """\
+[sparks]
+words gb10_recipes=paddle,jax gb10_require_gpu=false gb10_cuda_archs=121 gb10_python=3.10
+quoted gb10_recipes="[Paddle, JAX]" gb10_require_gpu="False" gb10_cuda_archs=12.1 gb10_python='"3.10"'
+listed gb10_recipes="['paddle', 'jax']" gb10_require_gpu=0 gb10_cuda_archs=121,121 gb10_python=python3.10  # a comment
+
+[others]
+printer
+"""
+IN_A_VARS_SECTION = """\
+[more]
+bracketed
+
+[more:vars]
+gb10_recipes = [Paddle, JAX]
+gb10_require_gpu = "False"
+gb10_cuda_archs = SM_121
+gb10_python = 3.10
+
+[sparks:children]
+more
+"""
+both_ansibles = pytest.mark.parametrize("ansible", [OLDEST, NEWEST], ids=["2.16.3", "newest"])
+
+
+def probe(ansible, folder, *inventories):
+    """The exit status, the output in one line, and the settings by host."""
+    (folder / "probe.yml").write_text(PROBE)
+    done = subprocess.run(
+        [ansible / "ansible-playbook", folder / "probe.yml", *(f"--inventory={folder / name}" for name in inventories)],
+        cwd=PROJECT,
+        env={**os.environ, "ANSIBLE_NOCOLOR": "1"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    found = re.findall(r'ok: \[(\S+)\] => \{\s+"msg": (.*?)\n\}', done.stdout, re.DOTALL)
+    settings = {host: json.loads(value) for host, value in found}
+    # Ansible 2.16 turns text that looks like a list into one.
+    clean = {host: json.loads(value) if isinstance(value, str) else value for host, value in settings.items()}
+    return done.returncode, " ".join(done.stdout.split()), clean
+
+
+@both_ansibles
+def test_each_way_of_writing_gives_the_same_settings(ansible, tmp_path):
+    (ini,), (yaml,) = examples("command", "ini"), examples("command", "yaml")
+    # Each keeps its variables in a group of its own.
+    (tmp_path / "crlf.ini").write_text(
+        ini.replace("sparks", "ini") + "[sparks:children]\nini\nyaml\n[yaml]\n", newline="\r\n"
+    )
+    (tmp_path / "marked.yml").write_text(
+        yaml.replace("sparks", "yaml").replace("1:2", "3:4"), encoding="utf-8-sig", newline="\r\n"
+    )
+    (tmp_path / "lines.ini").write_text(ON_HOST_LINES + IN_A_VARS_SECTION)
+
+    status, output, settings = probe(ansible, tmp_path, "crlf.ini", "marked.yml", "lines.ini")
+
+    hosts = [*(f"spark-{number}.local" for number in range(1, 5)), "words", "quoted", "listed", "bracketed"]
+    assert (status, settings) == (0, dict.fromkeys(hosts, CLEAN)), output
+
+
+@both_ansibles
+def test_ansible_playbook_is_stopped_by_a_byte_order_mark_that_it_would_misread(ansible, tmp_path):
+    (tmp_path / "hosts").write_text("spark-1.local\n", encoding="utf-8-sig")
+
+    status, output, settings = probe(ansible, tmp_path, "hosts")
+
+    assert (status != 0, settings) == (True, {})
+    assert "hosts starts with a byte-order mark" in output
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("half.ini", "[all]\nspark\n[all:vars]\ngb10_recipes jax\n", "cannot be read: .*got: gb10_recipes jax"),
+        ("list.yml", "sparks:\n  hosts: [spark]\n", 'cannot be read: Invalid "hosts" entry'),
+        ("groups.ini", "[Sparks]\nspark\n", "^The inventory has no group or host sparks. Its groups are: Sparks"),
+    ],
+)
+def test_the_api_names_what_is_wrong_with_an_inventory(name, text, cause, tmp_path):
+    (tmp_path / name).write_text(text)
+
+    with pytest.raises(gb10_wheels.Failure, match=cause) as raised:
+        gb10_wheels.plan(tmp_path / name, variables={"ansible_connection": "local"})
+
+    assert not isinstance(raised.value, gb10_wheels.Aborted)
