@@ -19,8 +19,6 @@ from .results import Event, Report, Stopped
 from .runner import Playbook
 
 POLL_SECONDS = 0.1
-# A box that builds holds one of Ansible's workers until its build ends, and Ansible's default is 5.
-FORKS = "20"
 
 
 class Options(TypedDict, total=False):
@@ -108,7 +106,6 @@ def _memory_folder() -> str | None:
 def _arguments(inventory: Inventory, options: Options, private: Path, log: Path) -> Iterator[str]:
     for source in inventory_sources(inventory, private):
         yield f"--inventory={source}"
-    yield f"--forks={os.environ.get('ANSIBLE_FORKS', FORKS)}"
     if (limit := options.get("limit")) is not None:
         if not (pattern := (limit if isinstance(limit, str) else ",".join(limit)).strip(", ")):
             raise Failure("The limit is empty, which Ansible would take for every box.", "Name a box, or give none.")

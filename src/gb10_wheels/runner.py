@@ -104,9 +104,17 @@ class Playbook:
         return Aborted(found.cause, found.fix, detail=found.detail) if self._began else found
 
 
+def _configuration() -> dict[str, str]:
+    """The clone's own ansible.cfg, unless the user has one."""
+    places = ("ansible.cfg", "~/.ansible.cfg", "/etc/ansible/ansible.cfg")
+    has_one = "ANSIBLE_CONFIG" in os.environ or any(Path(place).expanduser().exists() for place in places)
+    return {} if has_one else {"ANSIBLE_CONFIG": str(Path(__file__).with_name("ansible.cfg"))}
+
+
 def _environment(scratch: Path) -> dict[str, str]:
     others = os.environ.get("ANSIBLE_COLLECTIONS_PATH", USUAL_COLLECTIONS)
     return {
+        **_configuration(),
         # Ansible refuses any other encoding, and a locale that ssh brought along and this machine lacks.
         **({"LC_ALL": "C.UTF-8"} if sys.platform == "linux" else {}),
         "ANSIBLE_COLLECTIONS_PATH": f"{OUR_COLLECTIONS}:{others}",

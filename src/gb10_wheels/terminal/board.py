@@ -62,6 +62,9 @@ class Board:
         if event.stage == "store":
             # The others no longer depend on this box.
             self._plan.pop(place, None)
+        if event.stage in ("lock", "deploy") or event.status:
+            # All builds are started before anything is deployed, and polled only after it.
+            cells |= {key: Cell("started") for key, cell in cells.items() if cell.state == STAGES["fetch"]}
         if event.stage and event.recipe:
             cells[place] = Cell(STAGES.get(event.stage, event.stage))
         elif event.job:

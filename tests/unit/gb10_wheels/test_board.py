@@ -46,3 +46,9 @@ def test_a_box_that_fails_alone_leaves_the_others_waiting():
     lines = drawn(*planned("a", "a", "b", "c"), event("failure", "b", failure=Diagnosis("Off.", "", "", "")))
 
     assert lines[2:5] == ["a jax preparing", "b jax failed Off.", "c jax waiting for a to build it"]
+
+
+def test_a_fetch_has_ended_once_another_recipe_is_deployed():
+    lines = drawn(*planned("a", "a"), event("stage", "a", "jax", stage="fetch"), event("stage", "b", "x", stage="lock"))
+
+    assert lines[2:4] == ["a jax started", "b x locking"]
