@@ -66,7 +66,14 @@ class Context:
         return str(self._action._task.get_play().strategy)
 
     def fleet(self) -> dict[str, Box]:
-        return self.ledger.boxes(map(str, self.task_vars["ansible_play_batch"])) | {self.host: self.box}
+        """The boxes of the play, and those of the plan that Ansible has taken out of it."""
+        playing = self.ledger.boxes(map(str, self.task_vars["ansible_play_batch"])) | {self.host: self.box}
+        failed = set(self.task_vars["ansible_play_hosts_all"]) - set(self.task_vars["ansible_play_hosts"])
+        planned = {host for work in self.ledger.plan() for host in work.hosts} if failed else set()
+        dropped = self.ledger.boxes(sorted(planned & failed))
+        for box in (box for box in dropped.values() if box.is_live):
+            box.problems.append(Failure("A task failed on this box.", "See Ansible's error above.").to_dict())
+        return playing | dropped
 
     def search_path(self) -> list[Path]:
         """Where a relative path on the controller is looked up."""
@@ -164,7 +171,7 @@ class Context:
                 }
             self.call_in_root("wheel_cache", files=[file for file, _ in paths], uploads=uploads)
         finally:
-            self._action._remove_tmp_path(folder, force=True)
+            self._action._remove_tmp_path(folder)
 
     def fetch(self, wheel: Json, target: Path) -> None:
         """Copy a wheel from the box's cache. It is streamed, where the fetch module would hold it in memory."""
