@@ -13,7 +13,7 @@ from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
 
 from . import commands
 
-UNUSABLE_INPUT = 2
+FAILED, UNUSABLE_INPUT = 1, 2
 EPILOG = """\
 examples:
   gb10-wheels provision                   set up the box that you are on
@@ -50,10 +50,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(arguments.run(arguments))
     except Failure as failure:
+        from .results import Aborted
+
         print(f"gb10-wheels: {failure}", file=sys.stderr)
         if failure.detail:
             print(textwrap.indent(failure.detail, "    | "), file=sys.stderr)
-        return UNUSABLE_INPUT
+        return FAILED if isinstance(failure, Aborted) else UNUSABLE_INPUT
     except BrokenPipeError:
         # As under `| head`. Python would try to flush once more on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,6 +1,8 @@
 """A program in a terminal, and what a person would see there."""
 
+import functools
 import re
+import signal
 import time
 
 import pexpect
@@ -12,7 +14,11 @@ class Terminal:
         self.screen = pyte.Screen(120, 50)
         self._stream = pyte.Stream(self.screen)
         program, *arguments = map(str, command)
-        self.child = pexpect.spawn(program, arguments, dimensions=(50, 120), encoding="utf-8", **options)
+        # A suite that runs in the background would hand down its deafness to Ctrl-C.
+        hear = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        self.child = pexpect.spawn(
+            program, arguments, dimensions=(50, 120), encoding="utf-8", preexec_fn=hear, **options
+        )
 
     def __enter__(self):
         return self

@@ -20,8 +20,7 @@ from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
 from ansible_collections.gb10.wheels.plugins.plugin_utils.settings import READERS
 
 from ..inputs import Inventory
-from ..results import Aborted, Report, Stopped, bad_query
-from .board import printable
+from ..results import Report, Stopped, bad_query
 from .display import showing
 
 FAILED, INTERRUPTED = 1, 130
@@ -44,9 +43,6 @@ def run_call(call: Callable[..., Report], arguments: argparse.Namespace, bad_rep
         options = {"limit": arguments.limit, "sudo_password": _password() if asking else None}
         with showing(sys.stderr if as_json else sys.stdout) as show:
             report = call(inventory, variables=variables, timeout=arguments.timeout, on_event=show, **options)
-    except Aborted as aborted:
-        print(f"gb10-wheels: {printable(str(aborted))}", file=sys.stderr)
-        return FAILED
     except KeyboardInterrupt:
         print(f"\ngb10-wheels: {Stopped(timed_out=False)}", file=sys.stderr)
         return INTERRUPTED
