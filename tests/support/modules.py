@@ -15,6 +15,7 @@ from pathlib import Path
 
 import ansible
 from ansible_collections.gb10.wheels.plugins.module_utils.files import digest
+from ansible_collections.gb10.wheels.plugins.module_utils.layout import Layout
 from ansible_collections.gb10.wheels.plugins.plugin_utils import recipes
 
 from tests.support.playbooks import PROJECT, tiny_recipe
@@ -64,12 +65,12 @@ def await_running(process, scratch):
 
 
 class Modules:
-    """One box that has MOUNTS, and on it the recipe `tiny`."""
+    """One box that has MOUNTS, and on it one recipe, which builds the package `tiny`."""
 
-    def __init__(self, box, root="/opt/gb10"):
-        self.box, self.root = box, root
-        self.work = f"{root}/build/work/tiny"
-        self.python = f"{root}/envs/tiny/bin/python"
+    def __init__(self, box, root="/opt/gb10", recipe="tiny"):
+        self.box, self.root, self.recipe = box, root, recipe
+        self.work = f"{root}/build/work/{recipe}"
+        self.python = f"{root}/envs/{recipe}/bin/python"
 
     def sh(self, command, **options):
         return self.box.run(command, root=True, **options).stdout.strip()
@@ -84,7 +85,9 @@ class Modules:
         return self.sh(f"{PYTHON} -", stdin="".join(f"{name} = {value!r}\n" for name, value in values.items()) + text)
 
     def put(self, path, data):
-        self.sh(f"base64 -d > {shlex.quote(path)}", stdin=base64.b64encode(data).decode())
+        self.sh(
+            f"base64 -d | install -Dm644 /dev/stdin {shlex.quote(str(path))}", stdin=base64.b64encode(data).decode()
+        )
 
     @contextmanager
     def calling(self, module, **arguments):
@@ -111,8 +114,7 @@ class Modules:
 
     def send(self, name, data):
         file = {"file": name, "sha256": hashlib.sha256(data).hexdigest()}
-        self.put("/var/tmp/upload", data)
-        self.call("wheel_cache", files=[file], uploads={file["sha256"]: "/var/tmp/upload"})
+        self.put(Layout(self.root).wheel(file["sha256"], name), data)
         return file
 
     def request(self, *before, body="VALUE = 2", build=(), **limits):
@@ -122,7 +124,7 @@ class Modules:
         with tarfile.open(fileobj=archive, mode="w") as tar:
             tar.add(Path(recipe["source"]["path"], "pack.py"), "pack.py")
         return {
-            "recipe": "tiny",
+            "recipe": self.recipe,
             "artifact": digest(recipe),
             "source": recipe["source"] | self.send("tiny.tar", archive.getvalue()) | {"revision": "1"},
             "patches": [],
@@ -136,14 +138,15 @@ class Modules:
 
     def start(self, request, wait=0):
         self.call("build_source", request=request)
-        self.call("build_venv", name="tiny")
-        return self.call("build_job", recipe="tiny", state="started", request=request, wait=wait)["job"]
+        if not self.sh(f"ls {shlex.quote(self.work)}/venv/gb10.json", check=False):
+            self.call("build_venv", name=self.recipe)
+        return self.call("build_job", recipe=self.recipe, state="started", request=request, wait=wait)["job"]
 
     def build(self, request):
         return self.start(request, wait=1200)
 
     def job(self, wait=0):
-        return self.call("build_job", recipe="tiny", wait=wait)["job"]
+        return self.call("build_job", recipe=self.recipe, wait=wait)["job"]
 
     def await_gate(self):
         def is_there():
@@ -165,7 +168,7 @@ class Modules:
     def acquisition(self, request):
         """The arguments of wheel_acquire for a finished job."""
         return {
-            "job": {"recipe": "tiny", "artifact": request["artifact"]},
+            "job": {"recipe": self.recipe, "artifact": request["artifact"]},
             "platform": {"archs": [121], "python": "3.13", "cuda": "13.0"},
             "python": "/usr/bin/python3",
             "verify": {"tiny": {"gpu_code": False}},
@@ -189,7 +192,7 @@ class Modules:
             **fields,
         }
         environment["id"] = digest(environment)
-        return {"recipe": "tiny", "environment": environment, "gpu": NO_GPU, "bytecode": False}
+        return {"recipe": self.recipe, "environment": environment, "gpu": NO_GPU, "bytecode": False}
 
     def deploy(self, body, **fields):
         return self.call("environment_deploy", **self.deployment(body, **fields))
