@@ -15,7 +15,8 @@ CCACHE = "runuser -u gb10-build -- ccache --dir /opt/gb10/build/cache/ccache"
 # The container's own counter: in nanoseconds under cgroup v1, and in microseconds under v2.
 BOX_CPU_SECONDS = """
 cd /sys/fs/cgroup
-if [ -e cpu.stat ]; then awk '/^usage_usec/ {print $2 / 1e6}' cpu.stat; else awk '{print $1 / 1e9}' cpuacct/cpuacct.usage; fi
+if [ -e cpu.stat ]; then awk '/^usage_usec/ {print $2 / 1e6}' cpu.stat
+else awk '{print $1 / 1e9}' cpuacct/cpuacct.usage; fi
 """
 
 

@@ -25,7 +25,7 @@ def variables(network: Network, mirrors: Mapping[str, str]) -> dict[str, str]:
         *((f"url.{mirror}.insteadOf", prefix) for prefix, mirror in mirrors.items()),
     ]
     env = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_TERMINAL_PROMPT": "0"}
-    logins = [(url, userinfo[0]) for url in network.secrets.values() if (userinfo := USERINFO.match(url))]
+    logins = [(url, found[0]) for url in network.secrets.values() if (found := USERINFO.match(url))]
     # Git takes the first answer: an address's own credentials, then those of another on the same server.
     logins.sort(key=lambda login: -len(redact(login[0])))
     for scope in (redact, origin_of):
