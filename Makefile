@@ -51,7 +51,7 @@ demo-down: setup
 faults:
 	@tools/setup e2fsprogs qemu-system-$(if $(filter aarch64,$(shell uname -m)),arm,x86) qemu-utils
 	tools/lab prepare warm vm
-	$(BIN)/pytest tests/faults
+	$(BIN)/pytest tests/faults tests/integration/test_faults.py
 
 bench: setup
 	set -e; for name in $(BENCHMARKS); do PYTHONPATH=molecule $(BIN)/python -m benchmarks.$$name; done
