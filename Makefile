@@ -7,17 +7,16 @@ MAKEFLAGS += --no-print-directory
 
 BENCHMARKS := $(basename $(notdir $(wildcard benchmarks/[a-z]*.py)))
 
-.PHONY: test setup images lint unit integration molecule in-order demo demo-down faults bench
+.PHONY: test setup images lint unit integration molecule checks demo demo-down faults bench
 
-# The images build on one core while the first checks use another. A test that needs one waits for it.
+# molecule has one core, and the other checks another. A test that needs an image waits for it.
 test: setup
-	$(MAKE) --jobs=2 images in-order
+	$(MAKE) --jobs=2 --output-sync=target molecule checks
 
-in-order:
+checks:
 	$(MAKE) lint
 	$(MAKE) unit
 	$(MAKE) integration
-	$(MAKE) molecule
 
 setup:
 	@tools/setup
@@ -38,8 +37,7 @@ integration: setup
 	$(BIN)/pytest tests/integration --durations=10
 
 # Ansible cannot pass on sudo's prompt, so the images must exist first.
-molecule: setup
-	tools/lab prepare warm arm64
+molecule: images
 	$(BIN)/molecule test --all
 
 demo: setup
