@@ -25,6 +25,33 @@
           - paddle.build.patches | map(attribute='status') == ['applied', 'not needed', 'applied', 'applied']
           - libraries['paddle/libs/libwarpctc.so'] == libraries['paddle/libs/libwarprnnt.so'] == ['sm_121']
 
+    - name: Each manifest says how its wheels were made
+      ansible.builtin.assert:
+        that:
+          - item.build.revision is match('[0-9a-f]{40}$')
+          - item.build.flags | length > 0 and item.build.toolchain.gcc is search('gcc')
+          - item.build.seconds > 0 and item.build.peak_memory > 0
+          - item.wheels[0].sha256 is match('[0-9a-f]{64}$')
+        quiet: true
+      loop: ["{{ paddle }}", "{{ tensorflow }}", "{{ jax }}"]
+      loop_control:
+        label: "{{ item.recipe }}"
+
+    - name: Read the environment of a task, and the one that cmake had
+      become: true
+      ansible.builtin.command:
+        argv: "{{ item }}"
+      loop: [[env], [cat, /opt/gb10/build/work/paddle/src/build/environment.txt]]
+      register: environments
+      changed_when: false
+
+    - name: Of the box's settings, only the proxy's reached the build
+      ansible.builtin.assert:
+        that:
+          - "'must-not-leak' in environments.results[0].stdout"
+          - "'must-not-leak' not in environments.results[1].stdout"
+          - "'no_proxy=inherited.invalid' in environments.results[1].stdout_lines"
+
     - name: TensorFlow was built for two Pythons and two GPUs, since the index's wheel was refused
       ansible.builtin.assert:
         that:

@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.18)
 cmake_policy(SET CMP0104 OLD)
 project(paddle C CXX)
 include(ExternalProject)
+execute_process(COMMAND env OUTPUT_FILE ${PROJECT_BINARY_DIR}/environment.txt)
 
 option(WITH_GPU "" OFF)
 option(WITH_ARM "" OFF)

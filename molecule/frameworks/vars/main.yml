@@ -1,7 +1,7 @@
 ---
 gb10_store: "{{ inventory_dir }}/store"
 gb10_require_gpu: false
-gb10_poll_seconds: 2
+gb10_poll_seconds: 15
 gb10_memory_reserve_gb: 1
 gb10_disk_reserve_gb: 1
 
