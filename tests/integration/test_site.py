@@ -123,11 +123,9 @@ def test_without_a_gpu_nothing_is_proven_or_switched_to(controller, lab):
 
 def test_a_wheel_built_for_another_architecture_is_refused(controller):
     def kernel(name, arch):
+        gencode = f"-gencode arch=compute_{arch},code=sm_{arch}"
         steps = [
-            {
-                "name": "nvcc",
-                "run": f"nvcc -shared -Xcompiler -fPIC -gencode arch=compute_{arch},code=sm_{arch} @files@/k.cu -o k.so",
-            },
+            {"name": "nvcc", "run": f"nvcc -shared -Xcompiler -fPIC {gencode} @files@/k.cu -o k.so"},
             {"name": "pack", "run": ["@python@", "pack.py", name, "VALUE = 1", "@build@"]},
             {"name": "unpack", "run": f"wheel unpack -d @build@ @build@/{name}-1.0-py3-none-any.whl"},
             {"name": "add", "run": f"cp k.so @build@/{name}-1.0/{name}/"},

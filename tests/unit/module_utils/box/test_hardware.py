@@ -11,7 +11,7 @@ def program(path, script):
 
 
 def test_gpus_are_read_with_or_without_memory_and_among_warnings():
-    text = "WARNING: infoROM is corrupted\n0, NVIDIA GB10, 12.1, 580.95.05, [N/A]\n1, NVIDIA H200, 9.0, 580.95.05, 143771\n"
+    text = "WARNING: infoROM is corrupted\n0, NVIDIA GB10, 12.1, 580.95, [N/A]\n1, NVIDIA H200, 9.0, 580.95, 143771\n"
 
     assert [(gpu["arch"], gpu["memory_mib"]) for gpu in hardware.parse_gpus(text)] == [(121, None), (90, 143771)]
 
