@@ -2,10 +2,14 @@
 
 import json
 
+import pytest
+from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
+from ansible_collections.gb10.wheels.plugins.plugin_utils.steps.publish import upload
 from lab import Lab, Spec
 
 from tests.support import servers
 from tests.support.playbooks import Controller, tiny_recipe, with_recipes
+from tests.support.tiny.pack import pack
 
 PASSWORD = "p@ss word/1"
 
@@ -37,3 +41,18 @@ def test_only_what_may_be_published_is_uploaded_once_and_a_refusal_fails_the_run
     assert uploaded.read_bytes() == built.read_bytes()
     assert [run.output.count(f"tiny: published {built.name}\n") for run in (published, again)] == [1, 0]
     assert PASSWORD not in published.output + json.dumps(published.events)
+
+
+def test_with_the_index_url_only_the_very_same_file_is_skipped(tmp_path):
+    with servers.pypiserver(tmp_path / "server", "owner", "secret") as url:
+        given = {"gb10_publish_url": url.replace("://", "://owner:secret@")}
+        upload(given, wheel := pack("tiny", "VALUE = 1", tmp_path))
+        with pytest.raises(Failure, match="set gb10_publish_index_url"):
+            upload(given, wheel)
+
+        given["gb10_publish_index_url"] = f"{url}simple/"
+        upload(given, wheel)
+        with pytest.raises(Failure, match="could not be uploaded") as caught:
+            upload(given, pack("tiny", "VALUE = 2", tmp_path))
+
+    assert "secret" not in json.dumps(caught.value.to_dict())

@@ -4,13 +4,14 @@ import glob
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from ...module_utils.errors import Failure
 from ...module_utils.files import Json, digest, read_json, write_json
 from ...module_utils.network import Network, redact
 from ...module_utils.processes import CommandFailure, run
-from .. import controller_uv
+from .. import controller_uv, settings
 from ..box import Box
 from ..context import Context
 from ..needs import Need, need_of
@@ -67,20 +68,20 @@ def _publish(context: Context, name: str, rivals: list[Box]) -> None:
     for wheel in need.lock["wheels"]:
         receipt = store.path / "published" / f"{digest([url, wheel['sha256']])}.json"
         if not read_json(receipt):
-            _upload(context, store.wheel(need.manifest["artifact"], wheel))
+            upload(context.variables, store.wheel(need.manifest["artifact"], wheel))
             write_json(receipt, {"url": url, **wheel})
             context.changed = True
             context.say("stage", f"{box.host} {name}: published {wheel['file']}", recipe=name, stage="publish")
 
 
-def _upload(context: Context, wheel: Path) -> None:
+def upload(given: Mapping[str, Any], wheel: Path) -> None:
     """Credentials go in uv's environment, which other accounts cannot read."""
-    given, settings = context.variables, context.box.settings
+    url = settings.read_one("publish_url", given)
     parts = urlsplit(given["gb10_publish_url"].strip())
     user = str(given.get("gb10_publish_username") or unquote(parts.username or ""))
     password = str(given.get("gb10_publish_password") or unquote(parts.password or ""))
     env = {
-        "UV_PUBLISH_URL": settings["publish_url"],
+        "UV_PUBLISH_URL": url,
         "UV_PUBLISH_USERNAME": user or (password and "__token__"),
         "UV_PUBLISH_PASSWORD": password,
         "UV_PUBLISH_CHECK_URL": str(given.get("gb10_publish_index_url") or "").strip(),
@@ -95,7 +96,7 @@ def _upload(context: Context, wheel: Path) -> None:
         except CommandFailure as error:
             detail = redact(error.detail.replace(password, "***") if password else error.detail)
             raise Failure(
-                f"{wheel.name} could not be uploaded to {settings['publish_url']}.",
+                f"{wheel.name} could not be uploaded to {url}.",
                 "Check the address and credentials. If the index has this very file, set gb10_publish_index_url.",
                 detail=detail,
             ) from error
