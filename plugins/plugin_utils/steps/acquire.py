@@ -1,5 +1,6 @@
 """Steps that fill the store: downloads, pins of moving sources, and builds."""
 
+import math
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -166,7 +167,7 @@ def await_builds(context: Context) -> Json:
         for work, need in list(waiting):
             waiting.remove((work, need))
             with context.attempting(work.recipe, work):
-                job = _poll(context, work, seconds // (len(waiting) + 1))
+                job = _poll(context, work, math.ceil(seconds / (len(waiting) + 1)))
                 if job["state"] not in ACTIVE:
                     _collect(context, work, need, job)
                 elif seconds:
