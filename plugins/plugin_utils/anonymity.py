@@ -15,7 +15,7 @@ COMMON_WORDS = frozenset(
 ) | {"none", "true", "false", "yes", "no", "on", "off", "0", "1"}
 # A shorter secret is looked for only as a whole word.
 SHORTEST_INSIDE_A_WORD = 6
-URL = re.compile(r"\b[a-z][a-z0-9+]*://[^\s\"'`<>]+", re.IGNORECASE)
+URL = re.compile(r"\b[a-z][a-z0-9+]{0,20}://[^\s\"'`<>]+", re.IGNORECASE)
 ARCHIVE = re.compile(r"/([\w.+%-]+\.(?:whl|zip|deb|tgz|tar\.\w+))(?:[?#].*)?$")
 DOMAINS = "com|net|org|edu|gov|io|ai|dev|app|cloud|local|lan|home|internal|corp|localdomain|arpa|example|test|[a-z]{2}"
 # Two letters that end a file's name far more often than a host's.
