@@ -1,13 +1,13 @@
 """A run's result as data: the document of docs/reports.md."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from operator import itemgetter
 
 from ..module_utils.errors import Failure
-from ..module_utils.files import SCHEMA, Json
+from ..module_utils.files import SCHEMA, Json, digest
 from . import text
 from .box import Box
 from .documents import redacted
@@ -114,8 +114,12 @@ def differences(summaries: Sequence[Json], results: Sequence[Json]) -> Iterator[
     seen = [box for box in summaries if box["kernel"]]
     for what in ("driver", "kernel", "toolkit"):
         yield from _outliers(what, seen, itemgetter(what))
-    for recipe in dict.fromkeys(row["recipe"] for row in results):
-        installed = [row for row in results if row["recipe"] == recipe and row["lock"]]
+    # Boxes of different platforms have different locks by design.
+    platforms = {box["host"]: digest(box["platform"]) for box in summaries}
+    alike = defaultdict(list)
+    for row in (row for row in results if row["lock"]):
+        alike[row["recipe"], platforms[row["host"]]].append(row)
+    for (recipe, _), installed in alike.items():
         yield from _outliers(f"{recipe} lock", installed, lambda row: row["lock"][:12])
 
 

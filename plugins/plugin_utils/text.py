@@ -32,14 +32,13 @@ def _duration(minutes: float) -> str:
 
 
 def action(work: Work) -> str:
+    worker = work.worker or "no box: see below"
     if work.action in ("pin", "build"):
-        return (
-            f"build, about {_duration(work.minutes)} and {work.disk_gb:g} GiB, on {work.worker or 'no box: see below'}"
-        )
+        return f"build, about {_duration(work.minutes)} and {work.disk_gb:g} GiB, on {worker}"
     if work.action == "download":
         cost = work.fallback
         otherwise = cost and f"; if unfit, build: about {_duration(cost['minutes'])} and {cost['disk_gb']:g} GiB"
-        return f"download and verify on {work.worker}{otherwise or ''}"
+        return f"download and verify on {worker}{otherwise or ''}"
     return "reuse the stored wheels" + (" and lock" if work.action == "deploy" else "")
 
 

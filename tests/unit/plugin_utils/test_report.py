@@ -27,6 +27,14 @@ def test_the_odd_box_out_is_named():
     assert report.remarks(document) == ["b differs: its driver is 590.1, not 580.95.05."]
 
 
+def test_locks_are_compared_only_within_a_platform():
+    locks = {"a": "same", "b": "same", "c": "other", "thor": "own"}
+    boxes = [box(host, facts={"environments": {"jax": {"lock": lock}}}) for host, lock in locks.items()]
+    boxes[-1].platform["archs"] = [110]
+
+    assert report.remarks(compose(*boxes)) == ["c differs: its jax lock is other, not same."]
+
+
 @pytest.mark.parametrize(
     ("said", "fix"),
     [
