@@ -4,8 +4,7 @@ import os
 import select
 import signal
 import tarfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 from . import host, images, software
@@ -74,17 +73,6 @@ class VirtualMachine(Box):
     def boot(self) -> None:
         self._switch_on()
         self.wait_for_ssh()
-
-    @contextmanager
-    def frozen(self) -> Iterator[None]:
-        """Hang, as a GB10 does when its memory runs out: connections stay open, and nothing answers."""
-        if not (pid := _running_pid(self.folder)):
-            raise host.LabError(f"{self.name} is not on")
-        os.kill(pid, signal.SIGSTOP)
-        try:
-            yield
-        finally:
-            os.kill(pid, signal.SIGCONT)
 
     stop = power_cut
     start = boot

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -261,6 +262,69 @@ print(pages)
 
     assert int(box.script(COLLECT + each_size, arguments=box.acquisition(request))) >= 3
     assert box.value() == 1
+
+
+@pytest.fixture(scope="module")
+def small(lab):
+    """A second root, on the container's own /dev/shm of 64 MiB. No program can run from there, so uv is linked."""
+    box = Modules(lab["a"], "/dev/shm/gb10")
+    box.sh(f"mkdir {box.root}; cp /opt/gb10/gb10-wheels-root.json {box.root}; ln -s /opt/gb10/bin {box.root}")
+    box.call("box_base")
+    box.deploy("VALUE = 1", disk_gb=0)
+    return box
+
+
+@contextmanager
+def disk_filled(box, leaving=0):
+    box.sh(f"fallocate -l $(($(df -B1 --output=avail /dev/shm | tail -1) - {leaving})) /dev/shm/filler")
+    try:
+        yield
+    finally:
+        box.sh("rm /dev/shm/filler")
+
+
+@pytest.mark.parametrize("leaving", [2**20, 0], ids=["below the reserve", "at once"])
+def test_the_disk_fills_during_a_build(small, leaving):
+    request = small.request(gated(), body=f"VALUE = {leaving}", disk_reserve_gb=0.01)
+    small.close_gate()
+    small.start(request)
+    small.await_gate()
+
+    with disk_filled(small, leaving):
+        job = small.job(wait=600)
+        assert (job["state"], small.value(), small.leftovers()) == ("failed", 1, [])
+        assert "disk" in job["failure"]["cause"]
+
+    small.open_gate()
+    assert small.build(request)["state"] == "succeeded"
+
+
+def test_the_disk_is_full_when_a_wheel_is_collected(small):
+    request = small.request(body="VALUE = 7", disk_reserve_gb=0.01)
+    small.build(request)
+
+    with disk_filled(small):
+        assert "The disk is full" in small.refusal("wheel_acquire", **small.acquisition(request))["cause"]
+        assert (small.job()["state"], small.value()) == ("succeeded", 1)
+
+    (wheel,) = small.call("wheel_acquire", **small.acquisition(request))["wheels"]
+    assert small.call("wheel_cache", files=[wheel])["lacking"] == []
+
+
+def test_the_disk_is_full_during_a_deploy(small):
+    deployment = small.deployment("VALUE = 8")
+    generations = small.sh(listing := f"ls {small.root}/generations/tiny")
+
+    with disk_filled(small):
+        assert "needs about 0.1 GiB of disk" in small.refusal("environment_deploy", **deployment)["cause"]
+        # A recipe that underrates its size gets past that check.
+        deployment["environment"]["disk_gb"] = 0
+        assert "disk" in small.refusal("environment_deploy", **deployment)["cause"]
+        assert (small.value(), small.sh(listing)) == (1, generations)
+
+    small.call("environment_deploy", **deployment)
+    assert small.value() == 8
+    small.call("environment_rollback", recipe="tiny")
 
 
 @pytest.mark.parametrize("body", ["import absent", "import os; os.abort()", "import os; os._exit(0)"])
