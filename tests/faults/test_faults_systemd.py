@@ -1,0 +1,106 @@
+"""Faults that need a kernel and a systemd of their own. After each, the old environment works and a plain
+rerun ends well.
+"""
+
+import shlex
+
+import pytest
+from lab import Lab, Spec
+
+from tests.support.modules import GATE, MOUNTS, Modules, eventually, gated, shell
+
+
+@pytest.fixture(scope="module")
+def lab():
+    with Lab(Spec("spark", "vm"), mounts=MOUNTS) as lab:
+        # Only the tests log in as root, and each login would else start a user manager, which is slow in emulation.
+        lab["spark"].run("loginctl enable-linger root", root=True)
+        Modules(lab["spark"]).call("box_base")
+        yield lab
+
+
+@pytest.fixture(scope="module")
+def old(lab):
+    return Modules(lab["spark"]).deployment("VALUE = 1")
+
+
+@pytest.fixture
+def box(lab, old):
+    box = Modules(lab["spark"])
+    box.sh(f"rm -f {GATE}*; sync")
+    box.call("environment_deploy", **old)
+    yield box
+    box.call("build_job", recipe="tiny", state="cancelled")
+
+
+def kernel_kills(box, kind):
+    """CONSTRAINT_MEMCG is a kill at a cgroup's cap, and CONSTRAINT_NONE one because the whole box ran out."""
+    return box.sh("dmesg").count(f"constraint=CONSTRAINT_{kind}")
+
+
+def test_parallel_compilers_exceed_the_cap(box):
+    """Each takes two thirds of what the job may use, and a wrapper hides how it ended."""
+    hog = "python3 -c \"import time; x = b'x' * (@memory_mb@ * 2**21 // 3); time.sleep(30 * (@jobs@ - 1))\""
+    before = kernel_kills(box, "MEMCG")
+
+    job = box.build(box.request(shell(f"seq @jobs@ | xargs -P0 -n1 {hog} 2>/dev/null")))
+
+    assert (job["state"], job["jobs"]) == ("succeeded", 1)
+    assert kernel_kills(box, "MEMCG") > before
+    assert (kernel_kills(box, "NONE"), box.value()) == (0, 1)
+
+
+def test_one_compiler_exceeds_the_cap_every_time(box):
+    """gcc reads /dev/zero into memory for as long as it can."""
+    request = box.request(shell(f"[ -e {GATE} ] || echo '#include \"/dev/zero\"' | gcc -xc -c -"))
+    before = kernel_kills(box, "MEMCG")
+    box.start(request)
+
+    # Each look is a new SSH login, which fails if it gets no answer.
+    job = eventually(lambda: (job := box.job(wait=10))["state"] == "failed" and job)
+
+    assert "ran out of memory. It was tried 5 times, last with 1 jobs" in job["failure"]["cause"]
+    assert kernel_kills(box, "MEMCG") >= before + 5
+    assert (kernel_kills(box, "NONE"), box.value(), box.leftovers()) == (0, 1, [])
+    box.open_gate()
+    assert box.build(request)["state"] == "succeeded"
+
+
+EATER = """
+import re, sys
+available = lambda: int(re.search(r"MemAvailable: +(\\d+)", open("/proc/meminfo").read())[1]) // 1024
+eaten = []
+while available() > 300:
+    eaten.append(b"x" * 2**24)
+print(flush=True)
+sys.stdin.readline()
+"""
+
+
+def test_another_process_eats_the_memory(box):
+    box.start(box.request(gated()))
+    box.await_gate()
+
+    with box.running(f"python3 -c {shlex.quote(EATER)}") as eater:
+        eater.stdout.readline()
+        eventually(lambda: box.job()["waiting_for"] == "memory")
+        assert not [line for line in box.leftovers() if GATE in line]
+        assert box.value() == 1
+        eater.communicate("\n")
+
+    assert (eater.returncode, kernel_kills(box, "NONE")) == (0, 0)
+    box.open_gate()
+    assert (box.job(wait=600)["state"], box.starts()) == ("succeeded", 2)
+
+
+def test_a_smoke_test_eats_the_memory(box):
+    deployment = box.deployment(
+        f"import os\nx = []\nwhile not os.path.exists('{GATE}'): x += [b'x' * 2**24]\nVALUE = 6"
+    )
+
+    assert "running out of memory" in box.refusal("environment_deploy", **deployment)["cause"]
+
+    assert (kernel_kills(box, "NONE"), box.value(), box.leftovers()) == (0, 1, [])
+    box.open_gate()
+    box.call("environment_deploy", **deployment)
+    assert box.value() == 6
