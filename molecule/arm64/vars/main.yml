@@ -9,4 +9,3 @@ gb10_disk_reserve_gb: 1
 gb10_poll_seconds: 15
 # Spares 2 GB of downloads. `make demo` installs them.
 gb10_jax_cuda_libraries: system
-gb10_cuda_hello_source: "{{ lookup('ansible.builtin.env', 'MOLECULE_PROJECT_DIRECTORY') }}/examples/cuda_hello"
