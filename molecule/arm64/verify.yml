@@ -32,11 +32,11 @@
 
     - name: Ask for TensorFlow, whose real aarch64 wheel has no GPU code
       block:
-        - name: Run its role alone, with a repository that ends the build at once
+        - name: Run its role alone, asking for more disk than any box has, so that no build starts
           ansible.builtin.include_role:
             name: gb10.wheels.tensorflow
           vars:
-            gb10_tensorflow_repo: /nonexistent
+            gb10_tensorflow_disk_gb: 1000000
       rescue:
         - name: Note that it failed
           ansible.builtin.set_fact:
