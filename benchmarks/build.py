@@ -1,4 +1,4 @@
-"""Builds Brotli from its source package: cold through site.yml, by hand, and on a second box with the hub's cache warm."""
+"""Builds Brotli: cold through site.yml, by hand, and on a second box with the hub's cache warm."""
 
 import shutil
 import tempfile
