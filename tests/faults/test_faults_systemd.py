@@ -38,6 +38,42 @@ def kernel_kills(box, kind):
     return box.sh("dmesg").count(f"constraint=CONSTRAINT_{kind}")
 
 
+NINJA = f"""
+rule cc
+  command = echo 'int $out(void) {{ return 1; }}' | gcc -xc -c - -o $out
+rule gate
+  command = until [ -e $gate ]; do sleep 1; done; touch $out
+rule link
+  command = echo 'int a(), b(), late(); int main() {{ return a() + b() + late() - 3; }}' | gcc $in -xc - -o $out
+build a: cc
+build b: cc
+build pause: gate || a b
+  gate = {GATE}-early
+build late: cc | source || pause
+build wait: gate || late
+  gate = {GATE}
+build program: link a b late || wait
+"""
+
+
+def test_the_power_is_cut_during_a_build(box):
+    step = shell("cd ../build; [ -e source ] || touch source; ninja -f ../files/build.ninja; ./program")
+    request, folder = box.request(step, build={"files": {"build.ninja": NINJA}}), f"{box.work}/build"
+    box.start(request)
+    is_safe = f"cd {folder}; [ -s a -a -s b -a ../job/synced -nt a -a ../job/synced -nt b ] && stat -c %y a b"
+    finished = box.sh(f"until {is_safe}; do sleep 2; done")
+    # The worst case: ninja's record of an object reaches the disk, and the object does not.
+    box.sh(f"touch {GATE}-early; cd {folder}; until grep -q late .ninja_log; do sleep 0.1; done; sync .ninja_log")
+
+    box.box.power_cut()
+    box.box.boot()
+
+    assert (box.job()["state"], box.leftovers(), box.value()) == ("interrupted", [], 1)
+    box.sh(f"touch {GATE}-early {GATE}")
+    assert box.build(request)["state"] == "succeeded"
+    assert box.sh(f"cd {folder}; stat -c %y a b") == finished
+
+
 def test_parallel_compilers_exceed_the_cap(box):
     """Each takes two thirds of what the job may use, and a wrapper hides how it ended."""
     hog = "python3 -c \"import time; x = b'x' * (@memory_mb@ * 2**21 // 3); time.sleep(30 * (@jobs@ - 1))\""
