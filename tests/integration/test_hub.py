@@ -162,7 +162,7 @@ def test_a_late_box_builds_nothing_asks_no_index_and_gets_the_same_lock(first, c
     monkeypatch.setattr(controller, "ansible", OLDEST)
     before = index.requests.copy()
 
-    run = controller.converge("site", "--limit", "late")
+    run = controller.converge("site", "--limit", "late", gb10_offline=True)
     lab["late"].run("/opt/gb10/envs/short/bin/gb10-fork mine && mine/bin/python -c 'import needed'")
 
     assert index.requests == before

@@ -40,7 +40,8 @@ def test_a_store_that_was_filled_elsewhere_provisions_a_box_with_no_way_out(lab,
     assert failure["cause"] == "gb10_offline is set, and the store lacks the wheels of jinja."
 
     connected.converge("fill", gb10_fill_platform=json.loads(failure["fix"].partition("gb10_fill_platform: ")[2]))
-    shutil.move(connected.store, inside.store)
+    shutil.copytree(connected.store, inside.store, dirs_exist_ok=True)
+    shutil.rmtree(connected.store)
     run = inside.converge("site", "--limit", "island")
 
     assert run.statuses == {("island", "jinja"): "unproven"}
