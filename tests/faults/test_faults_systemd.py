@@ -8,6 +8,10 @@ import pytest
 from lab import Lab, Spec
 
 from tests.support.modules import GATE, MOUNTS, Modules, eventually, gated, shell
+from tests.support.playbooks import OLDEST, Controller, tiny_recipe, with_recipes
+
+MIB = 1024**2
+UNIT = "'gb10-build-tiny-*'"
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +40,57 @@ def box(lab, old):
 def kernel_kills(box, kind):
     """CONSTRAINT_MEMCG is a kill at a cgroup's cap, and CONSTRAINT_NONE one because the whole box ran out."""
     return box.sh("dmesg").count(f"constraint=CONSTRAINT_{kind}")
+
+
+def test_the_box_restarts_between_two_runs_of_site(box, lab, tmp_path):
+    settings = {"gb10_memory_reserve_gb": 0.5, "gb10_disk_reserve_gb": 0.2, "gb10_poll_seconds": 10}
+    recipes = with_recipes(tiny=tiny_recipe(body="VALUE = 3", before=[gated()]))
+    controller = Controller(lab.inventory, tmp_path, OLDEST, **settings, **recipes)
+
+    started = controller.converge(gb10_wait=False)
+    assert started.statuses == {("spark", "tiny"): "building"}
+    assert "no hard memory cap" not in started.output
+    box.await_gate()
+    assert "running" in box.sh(f"systemctl list-units --no-legend {UNIT}")
+
+    box.box.power_cut()
+    box.box.boot()
+
+    assert box.value() == 1
+    box.open_gate()
+    assert controller.converge().statuses == {("spark", "tiny"): "unproven"}
+    assert box.value() == 3
+
+
+def test_systemd_is_reloaded_during_a_build_under_an_odd_root(lab):
+    box = Modules(lab["spark"], """/opt/g b'1"0 %h $(id) $HOME;x""")
+    box.call("box_base")
+    box.close_gate()
+    request = box.request(gated())
+    box.start(request)
+    job = box.await_gate()
+
+    box.sh("systemctl daemon-reload")
+
+    unit = dict(line.split("=", 1) for line in box.sh(f"systemctl show {UNIT}").splitlines())
+    wanted = {"User": "gb10-build", "MemorySwapMax": "0", "CPUWeight": "20", "IOWeight": "20", "ActiveState": "active"}
+    assert {name: unit[name] for name in wanted} == wanted
+    steps = f"/sys/fs/cgroup{unit['ControlGroup']}/steps"
+    cap, step = box.sh(f"cat {steps}/memory.max; head -1 {steps}/cgroup.procs").split()
+    assert int(cap) == pytest.approx(job["memory_cap"], abs=MIB)
+    assert 0 < int(cap) < int(unit["MemoryMax"]) < 1024 * MIB
+    seen = box.sh(
+        f"ps -o user:20=,ni= {step}; ionice -p {step}; awk '/open files/ {{print $4}}' /proc/{step}/limits"
+    ).split()
+    assert seen == ["gb10-build", "15", "best-effort:", "prio", "7", "65536"]
+
+    assert box.call("build_job", recipe="tiny", state="cancelled")["job"]["state"] == "interrupted"
+    assert (box.leftovers(), box.sh(f"systemctl list-units --all --no-legend {UNIT}")) == ([], "")
+    box.open_gate()
+    assert box.build(request)["state"] == "succeeded"
+    box.deploy("VALUE = 2")
+    assert box.value() == 2
+    box.sh(f"rm -r {shlex.quote(box.root)}")
 
 
 NINJA = f"""
@@ -72,6 +127,33 @@ def test_the_power_is_cut_during_a_build(box):
     box.sh(f"touch {GATE}-early {GATE}")
     assert box.build(request)["state"] == "succeeded"
     assert box.sh(f"cd {folder}; stat -c %y a b") == finished
+
+
+def test_the_power_is_cut_during_a_deploy(box):
+    deployment = box.deployment(f"import os, time\nwhile not os.path.exists('{GATE}'): time.sleep(0.1)\nVALUE = 4")
+    folder = f"/opt/gb10/generations/tiny/*-{deployment['environment']['id'][:12]}"
+    with box.calling("environment_deploy", **deployment):
+        # An fsync of another file commits the names of the new files without their content.
+        box.sh(f"until [ -e {folder}/lib/*/site-packages/tiny ]; do sleep 0.02; done; touch /mark; sync /mark")
+        box.box.power_cut()
+    box.box.boot()
+
+    assert box.value() == 1
+    box.open_gate()
+    box.call("environment_deploy", **deployment)
+    assert box.value() == 4
+    box.call("environment_audit", recipe="tiny", gpu=deployment["gpu"])
+
+
+def test_the_power_is_cut_just_after_a_switch(box):
+    box.deploy("VALUE = 5")
+
+    box.box.power_cut()
+    box.box.boot()
+
+    assert box.value() == 5
+    box.call("environment_rollback", recipe="tiny")
+    assert box.value() == 1
 
 
 def test_parallel_compilers_exceed_the_cap(box):
