@@ -1,5 +1,5 @@
 ---
-- name: Check what was built
+- name: Check what was built from the stand-ins
   hosts: sparks
   gather_facts: false
   vars:
@@ -17,7 +17,7 @@
         recurse: true
       register: artifacts
 
-    - name: Paddle has the patches that its source needed, and warp libraries for this GPU
+    - name: The Paddle stand-in has the patches that its source needed, and warp libraries for this GPU
       vars:
         libraries: "{{ paddle.wheels[0].libraries | items2dict(key_name='path', value_name='architectures') }}"
       ansible.builtin.assert:
@@ -52,7 +52,7 @@
           - "'must-not-leak' not in environments.results[1].stdout"
           - "'no_proxy=inherited.invalid' in environments.results[1].stdout_lines"
 
-    - name: TensorFlow was built for two Pythons and two GPUs, since the index's wheel was refused
+    - name: The TensorFlow stand-in was built for two Pythons and two GPUs, since the index's wheel was refused
       ansible.builtin.assert:
         that:
           - query('ansible.builtin.file', *pins) | select('search', 'tensorflow-2.21.0.* cpu_only') | length == 1
@@ -63,7 +63,7 @@
       vars:
         pins: "{{ query('ansible.builtin.fileglob', gb10_store ~ '/pins/*.json') }}"
 
-    - name: JAX has four wheels of one version
+    - name: The JAX stand-in has four wheels of one version
       ansible.builtin.assert:
         that: jax.wheels | map(attribute='file') | select('search', '-0.11.1[+]gb10-') | length == 4
 

@@ -8,7 +8,6 @@ FILE = "/etc/lab-gpus"
 PRESETS = {
     "gb10": "NVIDIA GB10, 12.1, 580.95.05, [N/A], 13.0",
     "thor": "NVIDIA Thor, 11.0, 580.00, [N/A], 13.0",
-    "gh200": "NVIDIA GH200 480GB, 9.0, 580.95.05, 97871 MiB, 13.0",
     "several": "NVIDIA GH200 480GB, 9.0, 580.95.05, 97871 MiB, 13.0\nNVIDIA GB10, 12.1, 580.95.05, [N/A], 13.0",
     "old_driver": "NVIDIA GB10, 12.1, 570.172.08, [N/A], 12.8",
     "dead_driver": (

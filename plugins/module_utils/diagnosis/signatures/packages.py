@@ -89,7 +89,7 @@ SIGNATURES = (
         "package_not_cached",
         (r"[Nn]etwork connectivity is disabled", r"because the network was disabled"),
         "A package is not at hand, and the run is offline.",
-        "Run once without `gb10_offline`, to fill the store.",
+        "Run the `fill` playbook on a connected machine, with the same store.",
         Rank.ROOT,
     ),
     Signature(
