@@ -1,8 +1,10 @@
 """Installing what is missing and nothing else."""
 
 import re
+import signal
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,8 +51,18 @@ def check_simulation(simulation: str, packages: Sequence[str], allow_upgrades: b
     if not allow_upgrades and (upgrades := [name for name, old in changes if old]):
         raise Failure(
             f"Installing {wanted} would upgrade {', '.join(upgrades)}.",
-            "Update the box first, or allow just these upgrades with gb10_apt_allow_upgrades: true.",
+            "To allow just these, add -e gb10_apt_allow_upgrades=true. Driver, kernel and toolkit stay as they are.",
         )
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """On a local connection Ctrl-C reaches this process, which would then kill apt in the middle of an install."""
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 @dataclass(frozen=True)
@@ -67,7 +79,8 @@ class Apt:
             stale = error.detail
         try:
             check_simulation(self._run("--simulate", *SAFE_INSTALL, *packages), packages, allow_upgrades)
-            self._run(*SAFE_INSTALL, *packages)
+            with _uninterrupted():
+                self._run(*SAFE_INSTALL, *packages)
         except CommandFailure as error:
             raise Failure(
                 f"apt could not install {' '.join(packages)}.",

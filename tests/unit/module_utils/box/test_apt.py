@@ -1,6 +1,9 @@
+import signal
+
 import pytest
 from ansible_collections.gb10.wheels.plugins.module_utils.box import apt
 from ansible_collections.gb10.wheels.plugins.module_utils.errors import Failure
+from ansible_collections.gb10.wheels.plugins.module_utils.network import Network
 
 STATUS = """\
 Package: git
@@ -44,3 +47,23 @@ def test_an_upgrade_needs_leave():
 def test_driver_toolkit_and_kernel_are_never_changed(name):
     with pytest.raises(Failure, match=f"would change {name}"):
         apt.check_simulation(f"{NEW}Inst {name} (1 Ubuntu:24.04 [arm64])\n", ["clang"], allow_upgrades=True)
+
+
+def test_ctrl_c_does_not_cut_an_install_short(monkeypatch):
+    finished = []
+
+    def interrupted_apt(command, env):
+        if "install" in command and "--simulate" not in command:
+            signal.raise_signal(signal.SIGINT)
+            finished.append(command[-1])
+        return ""
+
+    monkeypatch.setattr(apt, "run", interrupted_apt)
+    before = signal.signal(signal.SIGINT, lambda *_: pytest.fail("the install was interrupted"))
+    try:
+        apt.Apt(Network(), 0).install(["git"], allow_upgrades=False)
+        assert signal.getsignal(signal.SIGINT) is not signal.SIG_IGN
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+    assert finished == ["git"]
