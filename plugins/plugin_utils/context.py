@@ -133,7 +133,13 @@ class Context:
 
     def call(self, module: str, **arguments: Any) -> Json:
         """Run one of the collection's modules on the box."""
-        result = self._action._execute_module(f"gb10.wheels.{module}", arguments, task_vars=self.task_vars)
+        try:
+            result = self._action._execute_module(f"gb10.wheels.{module}", arguments, task_vars=self.task_vars)
+        except AnsibleError as error:
+            # Only newer versions of ansible-core count a sudo that stalls as a failure of the connection.
+            if "waiting for privilege escalation" in str(error):
+                raise AnsibleConnectionFailure(str(error)) from error
+            raise
         if result.get("failed"):
             raise failure_in(result)
         self.changed |= bool(result.get("changed"))
