@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from .. import process_tree
+from ..build import needrestart
 from ..build.job_state import ACTIVE, JobFiles
 from ..environments.generations import MARKER, Generations, in_use
 from ..errors import Failure
@@ -104,7 +105,8 @@ def _uninstall(layout: Layout, check_mode: bool) -> list[str]:
         layout.hub,
         layout.locks,
     )
-    doomed = [path for path in (layout.uv, *links, *generations, *folders, layout.marker) if os.path.lexists(path)]
+    ours = (layout.uv, needrestart.exemption(layout), *links, *generations, *folders, layout.marker)
+    doomed = [path for path in ours if os.path.lexists(path)]
     if check_mode:
         return [str(path) for path in doomed]
     Server(layout).uninstall()

@@ -12,7 +12,7 @@ from ..box import hardware
 from ..files import digest
 from ..layout import ACCOUNT, Layout
 from ..processes import CLEAN_ENV, CommandFailure, as_account, run
-from . import supervisor
+from . import needrestart, supervisor
 
 OPEN_FILES = 65536
 NICENESS = 15
@@ -31,6 +31,7 @@ def launch(layout: Layout, recipe: str, memory_cap: int) -> None:
         as_account(lambda: _detach(runtime, job))
         return
     stop_unit(layout, recipe)
+    needrestart.exempt_builds(layout)
     properties = (
         "Type=exec",
         f"MemoryMax={memory_cap}",

@@ -1,0 +1,17 @@
+"""Ubuntu's needrestart restarts services after an unattended upgrade, which would end a build."""
+
+from pathlib import Path
+
+from ..files import digest, write_text
+from ..layout import Layout
+
+FOLDER = Path("/etc/needrestart/conf.d")
+
+
+def exemption(layout: Layout) -> Path:
+    return FOLDER / f"gb10-wheels-{digest(str(layout.root))[:6]}.conf"
+
+
+def exempt_builds(layout: Layout) -> None:
+    if FOLDER.is_dir():
+        write_text(exemption(layout), "$nrconf{override_rc}{qr(^gb10-build-)} = 0;\n")
