@@ -23,7 +23,7 @@ PYTHON_PROBE = "import json, sys; print(json.dumps([sys._base_executable, '%d.%d
 def memory() -> dict[str, int]:
     """Read from the kernel: a GB10's GPU shares this memory, and nvidia-smi reports none."""
     sizes = dict(re.findall(r"^(\w+):\s+(\d+) kB", Path("/proc/meminfo").read_text(), re.MULTILINE))
-    return {"total": int(sizes["MemTotal"]) * 1024, "available": int(sizes["MemAvailable"]) * 1024}
+    return {name: int(sizes[f"Mem{name.title()}"]) * 1024 for name in ("total", "available", "free")}
 
 
 def cores() -> int:
@@ -69,7 +69,7 @@ def parse_gpus(text: str) -> list[Json]:
 
 def nvidia() -> Json:
     """The GPUs and the newest CUDA that their driver knows, or in `error` what nvidia-smi said instead."""
-    found: Json = {"gpus": [], "cuda": "", "error": "", "gb10_on_pci": _gb10_on_pci()}
+    found: Json = {"gpus": [], "cuda": "", "error": "", "gb10_on_pci": gb10_on_pci()}
     program = shutil.which("nvidia-smi", path=_search_path())
     if not program:
         return {**found, "error": "nvidia-smi is not installed"}
@@ -83,7 +83,7 @@ def nvidia() -> Json:
     return {**found, "gpus": gpus, "cuda": ceiling[1] if ceiling else "", "error": "" if gpus else listing.strip()}
 
 
-def _gb10_on_pci() -> bool:
+def gb10_on_pci() -> bool:
     return any(
         ((device / "vendor").read_text().strip(), (device / "device").read_text().strip()) == GB10_PCI_ID
         for device in Path("/sys/bus/pci/devices").glob("*")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from .. import process_tree
-from ..box import hardware
+from ..box import hardware, page_cache
 from ..diagnosis.api import diagnose_file
 from ..errors import Failure
 from ..files import GIB, Json, tail
@@ -33,6 +33,8 @@ MAIN_SOURCE = inspect.getsource(smoke_main)
 def prove(layout: Layout, generation: Path, smoke: Json, gpu: Json, log: Path) -> Json:
     """Return the result, or raise. Without `gpu["required"]` only the imports are tried, and nothing is proven."""
     groups = [group.gr_gid for group in grp.getgrall() if group.gr_name in GPU_GROUPS]
+    if gpu["required"]:
+        page_cache.make_room_for_gpu()
     started = time.monotonic()
     with log.open("wb") as output:
         ending = as_account(lambda: _run(layout, generation, smoke, gpu, output), groups)
