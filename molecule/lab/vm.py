@@ -85,11 +85,19 @@ class VirtualMachine(Box):
 
     def _switch_on(self) -> None:
         files = base()
-        kernel_line = f"root=/dev/vda rw console={CONSOLE} quiet mitigations=off systemd.hostname={self.name}"
+        kernel_line = f"root=/dev/vda rw console={CONSOLE} quiet panic=-1 mitigations=off systemd.hostname={self.name}"
         host.run(
             f"qemu-system-{host.MACHINE}",
             *BOARD,
-            *("-accel", "tcg,tb-size=512", "-smp", "2", "-m", str(self.spec.memory_mb or DEFAULT_MEMORY_MB)),
+            # With a thread for each CPU, the guest's kernel can panic while it patches its own code at boot.
+            *(
+                "-accel",
+                "tcg,thread=single,tb-size=512",
+                "-smp",
+                "2",
+                "-m",
+                str(self.spec.memory_mb or DEFAULT_MEMORY_MB),
+            ),
             *("-kernel", files / "kernel", "-initrd", files / "initrd", "-append", kernel_line),
             *("-drive", f"file={self.folder}/disk.qcow2,format=qcow2,if=virtio"),
             *("-drive", f"file={self.folder}/files.tar,format=raw,if=virtio,readonly=on"),
