@@ -3,13 +3,14 @@
 import functools
 import inspect
 import json
+import multiprocessing
 import re
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.loader import init_plugin_loader
 from ansible.template import Templar
-from ansible.utils.collection_loader import AnsibleCollectionConfig
 
 ROLES = Path(__file__).parents[2] / "roles"
 GB10 = {
@@ -46,14 +47,18 @@ def _role_variables(role):
 
 
 @functools.cache
-def _load_plugins():
-    if AnsibleCollectionConfig.collection_finder is None:
-        init_plugin_loader([str(ROLES.parent / "collections")])
+def _worker():
+    """Ansible's plugin loader takes over a process's imports, after which other tests cannot import the collection."""
+    collections = [str(ROLES.parent / "collections")]
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), init_plugin_loader, (collections,))
 
 
 def render(role, platform=None, **settings):
     """`settings` are the role's variables, without their prefix."""
-    _load_plugins()
+    return _worker().submit(_render, role, platform, settings).result()
+
+
+def _render(role, platform, settings):
     variables = _role_variables(role) | {f"gb10_{role}_{name}": value for name, value in settings.items()}
     variables["gb10_platform"] = GB10 | (platform or {})
     recipe = Templar(loader=DataLoader(), variables=variables).template(variables[f"_{role}_recipe"])

@@ -4,7 +4,6 @@ import importlib
 
 import pytest
 import yaml
-from ansible_collections.gb10.wheels.plugins.doc_fragments import attributes, box
 
 from tests.support.playbooks import PROJECT
 
@@ -15,7 +14,7 @@ CHECKED = {"type": "str", "elements": None, "required": False, "default": None, 
 
 def fragment(name):
     file, _, part = name.removeprefix("gb10.wheels.").partition(".")
-    source = {"attributes": attributes, "box": box}[file].ModuleDocFragment
+    source = importlib.import_module(f"{PLUGINS}.doc_fragments.{file}").ModuleDocFragment
     return yaml.safe_load(getattr(source, part.upper() or "DOCUMENTATION"))
 
 
