@@ -99,7 +99,9 @@ def test_the_builder_dies_for_good(lab, box, tmp_path):
     with Lab(Spec("builder", "warm")) as other:
         controller.inventory = tmp_path / "both.ini"
         hosts = [
-            f"{each.name} ansible_port={each.port} ansible_ssh_private_key_file={each.key}" for each in (*lab, *other)
+            f"{each.name} ansible_port={each.port} ansible_ssh_private_key_file={each.key}"
+            f" ansible_ssh_common_args='{' '.join(each.ssh_options())}'"
+            for each in (*lab, *other)
         ]
         controller.inventory.write_text("\n".join(["[sparks]", *hosts]))
         process, scratch = controller.start("site", "-i", lab.inventory, gb10_builders=["builder"])
