@@ -97,7 +97,7 @@ def provisioned(lab, box, served, tmp_path_factory):
         "site",
         "-vvv",
         gb10_root=ROOT,
-        gb10_store=scratch / "store" / ODD.replace("$HOME", ""),
+        gb10_store=scratch / "store" / ODD.replace("$HOME", "HOME"),
         gb10_tiny_flags=[ODD],
         gb10_index_url=f"http://user:{TOKENS['index']}@{server}/index",
         gb10_network_env={"https_proxy": f"http://user:{TOKENS['proxy']}@{server}"},
