@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import Failure
+from .files import digest
 
 ACCOUNT = "gb10-build"
 SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
@@ -85,6 +86,8 @@ class Workspace:
 class Layout:
     def __init__(self, root: str) -> None:
         self.root = check_root(root)
+        # In the names of what lies outside the root, such as units, so that two roots on a box do not collide.
+        self.tag = digest(str(self.root))[:6]
         # No other folder, a user's or ours, holds a file of this name.
         self.marker = self.root / "gb10-wheels-root.json"
         self.uv = self.root / "bin" / "uv"

@@ -33,12 +33,17 @@ def uv_wheel(machine: str) -> Json:
     return {"name": "uv", "version": UV_VERSION, "file": f"uv-{UV_VERSION}-py3-none-{tags}.whl", "sha256": sha256}
 
 
-def account_exists() -> bool:
+def account_exists(name: str = ACCOUNT) -> bool:
     try:
-        pwd.getpwnam(ACCOUNT)
+        pwd.getpwnam(name)
     except KeyError:
         return False
     return True
+
+
+def ensure_account(name: str) -> None:
+    if not account_exists(name):
+        run(["useradd", "--system", "--user-group", "--home-dir=/nonexistent", "--shell=/sbin/nologin", name])
 
 
 def is_ready(layout: Layout) -> bool:
@@ -79,8 +84,7 @@ def prepare(layout: Layout, network: Network) -> None:
     for folder in (layout.locks, layout.envs, layout.generations, layout.wheels, layout.logs):
         folder.mkdir(exist_ok=True)
     with locked(layout.deploy_lock):
-        if not account_exists():
-            run(["useradd", "--system", "--user-group", "--home-dir=/nonexistent", "--shell=/sbin/nologin", ACCOUNT])
+        ensure_account(ACCOUNT)
         account = pwd.getpwnam(ACCOUNT)
         if not _account_owns(layout.build):
             # It may be that of an earlier account, which went when another gb10_root was uninstalled.

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from .. import own_source, process_tree
 from ..box import hardware
-from ..files import digest
 from ..layout import ACCOUNT, Layout
 from ..processes import CLEAN_ENV, CommandFailure, as_account, run
 from . import needrestart, supervisor
@@ -21,7 +20,7 @@ COMMAND = (sys.executable, "-I", "-B", ".")
 
 
 def unit_name(layout: Layout, recipe: str) -> str:
-    return f"gb10-build-{recipe}-{digest(str(layout.root))[:6]}.service"
+    return f"gb10-build-{recipe}-{layout.tag}.service"
 
 
 def launch(layout: Layout, recipe: str, memory_cap: int) -> None:

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from ..files import digest, write_text
+from ..files import write_text
 from ..layout import Layout
 
 FOLDER = Path("/etc/needrestart/conf.d")
 
 
 def exemption(layout: Layout) -> Path:
-    return FOLDER / f"gb10-wheels-{digest(str(layout.root))[:6]}.conf"
+    return FOLDER / f"gb10-wheels-{layout.tag}.conf"
 
 
 def exempt_builds(layout: Layout) -> None:

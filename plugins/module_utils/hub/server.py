@@ -1,7 +1,6 @@
 """Keeping our nginx running, as an account of its own that can write only the build caches."""
 
 import os
-import pwd
 import shlex
 import shutil
 import signal
@@ -10,10 +9,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from ..box import hardware
+from ..box import base, hardware
 from ..build.resources import trim
 from ..errors import Failure
-from ..files import digest, is_locked, read_json, remove, sync_disk, tail, write_json
+from ..files import is_locked, read_json, remove, sync_disk, tail, write_json
 from ..layout import Layout
 from ..network import Network
 from ..processes import CLEAN_ENV, CommandFailure, run
@@ -53,7 +52,7 @@ class Server:
         self._log = self.folder / "state" / "error.log"
         self._alive = self.folder / "alive"
         self._process = self.folder / "process.json"
-        self._unit = Path(f"/etc/systemd/system/gb10-hub-{digest(str(layout.root))[:6]}.service")
+        self._unit = Path(f"/etc/systemd/system/gb10-hub-{layout.tag}.service")
 
     def ensure(self, address: str, port: int, passwords: dict[str, str], network: Network | None) -> bool:
         """Have it answer at this address, and say whether that took a change."""
@@ -90,10 +89,7 @@ class Server:
             run(["userdel", ACCOUNT])
 
     def make_folders(self) -> None:
-        try:
-            pwd.getpwnam(ACCOUNT)
-        except KeyError:
-            run(["useradd", "--system", "--user-group", "--home-dir=/nonexistent", "--shell=/sbin/nologin", ACCOUNT])
+        base.ensure_account(ACCOUNT)
         self.folder.mkdir(0o750, exist_ok=True)
         shutil.chown(self.folder, group=ACCOUNT)
         self._log.parent.mkdir(0o700, exist_ok=True)
