@@ -7,6 +7,7 @@ import pytest
 import yaml
 from lab import Lab, Spec
 
+from tests.support.manual import examples
 from tests.support.playbooks import OLDEST, PROJECT, Controller, tiny_recipe, with_recipes
 
 
@@ -35,7 +36,7 @@ def test_the_first_commands_work_in_their_order(lab, tmp_path):
 
 
 def test_the_example_recipes_are_planned(lab, tmp_path):
-    in_manual = re.search(r"```yaml\n(.*?)```", (PROJECT / "docs/recipes.md").read_text(), re.DOTALL)[1]
+    in_manual = examples("recipes", "yaml")[0]
     recipes = {"in_manual": yaml.safe_load(in_manual)["gb10_custom_recipes"]["cuda_hello"]}
     for path in PROJECT.glob("examples/*/recipe.yml"):
         recipes |= yaml.safe_load(path.read_text())["gb10_custom_recipes"]
