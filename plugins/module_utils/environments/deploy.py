@@ -116,7 +116,7 @@ class Deployment:
             root_uv(self.layout, self.network).clear_cache()
         for path in half_made:
             remove(path)
-        # It is unpacked into uv's cache, and copied from there.
+        # It is unpacked into uv's cache, from where it may have to be copied.
         free, needed = free_bytes(self.layout.root) / GIB, 2 * self.environment.disk_gb + self.policy.disk_reserve_gb
         if free < needed:
             raise Failure(

@@ -1,65 +1,57 @@
 """What a generation held when it was installed, so that any later change can be named."""
 
-import base64
 import csv
 import os
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping
 from pathlib import Path
 
 from ..model.errors import Failure
-from ..system.files import read_json, sha256_of, write_json
+from ..model.wheels import record_hash
+from ..system.files import files_below, for_each_file, read_json, sha256_of, write_json
 from .generations import MARKER
 
 SEAL = "gb10-files.json"
 FORK, FORK_TARGET = "bin/gb10-fork", "../../../../bin/gb10-fork"
 # These need no seal. Those of 0.1.0 lack the first, and have a script in the place of the second.
 LINKS = {"lib64": "-> lib", FORK: f"-> {FORK_TARGET}"}
+BYTECODE = "__pycache__"
 NAMES_SHOWN = 10
 PACKAGE = re.compile(r"lib/[^/]+/site-packages/([^/]+)\.dist-info/RECORD")
 
 
 def contents(generation: Path, sealed: Mapping[str, str] = {}, since: float = 0) -> dict[str, str]:
     """Each file's hash, and each link's target. A file that has not been touched `since` is taken to be as `sealed`."""
-    found, unknown = {}, []
-    for entry in _entries(generation):
+    found, unknown = {}, {}
+    # Python adds to the bytecode when root runs it.
+    for entry in files_below(generation, but=BYTECODE):
         name = entry.path[len(str(generation)) + 1 :]
         if entry.is_symlink():
             found[name] = f"-> {Path(entry).readlink()}"
         elif name in sealed and entry.stat().st_ctime < since:
             found[name] = sealed[name]
         elif entry.is_file():
-            unknown.append(name)
-    with ThreadPoolExecutor() as pool:
-        found |= zip(unknown, pool.map(sha256_of, map(generation.joinpath, unknown)), strict=True)
+            unknown[name] = entry
+    found |= zip(unknown, for_each_file(sha256_of, list(unknown.values())), strict=True)
     return {name: what for name, what in found.items() if name not in (MARKER, SEAL)}
 
 
-def _entries(folder: "str | Path") -> "Iterator[os.DirEntry[str]]":
-    """Bytecode is left out: Python adds to it when root runs it."""
-    for entry in list(os.scandir(folder)):
-        if not entry.is_dir(follow_symlinks=False):
-            yield entry
-        elif entry.name != "__pycache__":
-            yield from _entries(entry.path)
-
-
-def matches_its_wheels(generation: Path, files: dict[str, str]) -> bool:
-    """Compare `contents` with each package's RECORD. If two wheels own one path, either content is right."""
+def recorded(generation: Path) -> dict[str, set[str]]:
+    """By path, the hashes that the packages' RECORDs state. If two wheels own one path, either content is right."""
     accepted = defaultdict(set)
-    for record in (generation / name for name in files if PACKAGE.fullmatch(name)):
+    for record in generation.glob("lib/*/site-packages/*.dist-info/RECORD"):
+        packages = record.parent.parent.relative_to(generation)
         for name, hashed, *_ in (row for row in csv.reader(record.read_text().splitlines()) if len(row) > 1):
-            if hashed.startswith("sha256=") and "__pycache__" not in name:
-                path = os.path.relpath(record.parent.parent / name, generation)
-                accepted[path].add(hashed.removeprefix("sha256=").rstrip("="))
-    return all(name in files and _as_in_record(files[name]) in hashes for name, hashes in accepted.items())
+            if hashed.startswith("sha256=") and BYTECODE not in name:
+                accepted[os.path.normpath(f"{packages}/{name}")].add(hashed.rstrip("="))
+    return dict(accepted)
 
 
-def _as_in_record(content: str) -> str:
-    return "" if content.startswith("->") else base64.urlsafe_b64encode(bytes.fromhex(content)).decode().rstrip("=")
+def are_as_recorded(files: Mapping[str, str], accepted: Mapping[str, set[str]]) -> bool:
+    hashes = {name: record_hash(bytes.fromhex(what)) for name, what in files.items() if not what.startswith("->")}
+    return all(hashes.get(name) in stated for name, stated in accepted.items())
 
 
 def write(generation: Path, files: dict[str, str]) -> None:

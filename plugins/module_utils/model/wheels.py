@@ -1,5 +1,6 @@
 """Wheels by hash: where they are found, and the locks that name them."""
 
+import base64
 from dataclasses import dataclass
 
 from .kinds import Address, Sha256
@@ -72,3 +73,8 @@ class Lock:
     def releases(self) -> dict[str, Release]:
         stored = {wheel.name: Release.of(wheel) for wheel in self.wheels}
         return {package.name: Release(package.version) for package in self.packages} | stored
+
+
+def record_hash(digest: bytes) -> str:
+    """As a wheel's RECORD states it."""
+    return f"sha256={base64.urlsafe_b64encode(digest).decode().rstrip('=')}"

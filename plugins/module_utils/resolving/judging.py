@@ -50,7 +50,7 @@ def of_offer(desk: Desk, target: Target, offer: Offer, expected: Expectations | 
             return desk.remember(key, Judgement())
         desk.tell(offer.file, "downloading")
         path = (desk.shelf or desk.scratch) / check_file_name(offer.sha256[:16]) / check_file_name(offer.file)
-        desk.uv.network.download(offer.url, path, [offer.sha256])
+        desk.uv.network.download(offer.url, path, [offer.sha256], lasting=False)
         desk.tell(offer.file, "judging")
         if (found := of_file(path, target, expected, offer.sha256)).fault or not desk.shelf:
             remove(path.parent)

@@ -3,18 +3,22 @@
 import ctypes
 import fcntl
 import hashlib
+import io
 import json
 import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from ..model.errors import Failure
 from ..model.records import SCHEMA, Json
+
+T = TypeVar("T")
 
 GIB = 1024**3
 CHUNK = 1024**2
@@ -25,8 +29,8 @@ class Unreadable(Failure):
 
 
 @contextmanager
-def replacing(path: Path, mode: int = 0o644) -> Iterator[IO[bytes]]:
-    """Give a stream whose bytes become `path` only if the block ends well."""
+def replacing(path: Path, mode: int = 0o644, *, lasting: bool = True) -> Iterator[IO[bytes]]:
+    """Give a stream whose bytes become `path` only if the block ends well. If not `lasting`, it is not flushed."""
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".partial-")
     try:
@@ -34,9 +38,11 @@ def replacing(path: Path, mode: int = 0o644) -> Iterator[IO[bytes]]:
             yield stream
             stream.flush()
             os.fchmod(descriptor, mode)
-            os.fsync(descriptor)
+            if lasting:
+                os.fsync(descriptor)
         Path(name).replace(path)
-        sync_folder(path.parent)
+        if lasting:
+            sync_folder(path.parent)
     finally:
         Path(name).unlink(missing_ok=True)
 
@@ -91,9 +97,26 @@ def copy_hashing(source: IO[bytes], target: IO[bytes] | None = None) -> str:
     return hasher.hexdigest()
 
 
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as stream:
+def sha256_of(path: os.PathLike[str]) -> str:
+    with io.FileIO(path) as stream:
         return copy_hashing(stream)
+
+
+def files_below(folder: os.PathLike[str], but: str = "") -> Iterator[os.DirEntry[str]]:
+    """All but folders, with no link followed. Folders of the name `but` are left out."""
+    for entry in list(os.scandir(folder)):
+        if not entry.is_dir(follow_symlinks=False):
+            yield entry
+        elif entry.name != but:
+            yield from files_below(entry, but)
+
+
+def for_each_file(work: Callable[[os.DirEntry[str]], T], files: Sequence[os.DirEntry[str]]) -> list[T]:
+    """On several cores. A small file is mostly Python's own work, over which threads would only fight."""
+    with ThreadPoolExecutor() as pool:
+        large = {file: pool.submit(work, file) for file in files if file.stat().st_size >= CHUNK}
+        small = {file: work(file) for file in files if file not in large}
+    return [large[file].result() if file in large else small[file] for file in files]
 
 
 def remove(path: Path) -> None:

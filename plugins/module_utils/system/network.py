@@ -128,11 +128,13 @@ class Network:
                 variables["PIP_TRUSTED_HOST"] = urlsplit(self.index_url).netloc
         return variables
 
-    def download(self, url: str, target: Path, accepted: Collection[str], mode: int = 0o644) -> str:
+    def download(
+        self, url: str, target: Path, accepted: Collection[str], mode: int = 0o644, lasting: bool = True
+    ) -> str:
         """Make `target` hold the bytes at `url`, if their sha256 is one of `accepted`, and return it."""
         if target.is_file() and (present := sha256_of(target)) in accepted:
             return present
-        with replacing(target, mode) as stream:
+        with replacing(target, mode, lasting=lasting) as stream:
             self.fetch(url, Path(stream.name))
             check_hash(redact(url), seen := sha256_of(Path(stream.name)), accepted)
         return seen

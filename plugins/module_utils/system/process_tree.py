@@ -60,7 +60,8 @@ def resident_bytes(job: Path) -> int:
 def stop(job: Path, grace: float = GRACE_SECONDS) -> None:
     """Ask first, so that ninja and Bazel can drop their half-written files."""
     # A child that lost both the marker and its parent is known only from the first look.
-    asked = set(members(job))
+    if not (asked := set(members(job))):
+        return
     _signal(asked, signal.SIGTERM)
     deadline = time.monotonic() + grace
     while members(job) and time.monotonic() < deadline:

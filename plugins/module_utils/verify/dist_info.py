@@ -1,6 +1,5 @@
 """The `.dist-info` folder of a wheel or of an installed distribution."""
 
-import base64
 import csv
 import hashlib
 import io
@@ -9,6 +8,7 @@ from email.parser import HeaderParser
 from itertools import islice
 from typing import Protocol
 
+from ..model.wheels import record_hash
 from .archive import MAX_MEMBERS, normal_path
 from .inventory import Corrupt, Metadata
 
@@ -70,7 +70,7 @@ class RecordedHash:
         """Padded, standard base64 and hexadecimal digests break the specification, but state the same hash."""
         expected = self._expected.rstrip("=").replace("+", "-").replace("/", "_")
         digest = self._hash.digest()
-        return expected == base64.urlsafe_b64encode(digest).decode().rstrip("=") or expected == digest.hex()
+        return expected in (record_hash(digest).partition("=")[2], digest.hex())
 
 
 def _open(files: Files, name: str) -> io.TextIOWrapper:

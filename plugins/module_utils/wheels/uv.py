@@ -8,6 +8,7 @@ import sys
 import tempfile
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
@@ -50,6 +51,8 @@ class Uv:
     network: Network
     # Folders of wheels that replace the index.
     folders: Sequence[Path] = ()
+    # With hard links, an edit in one environment would reach the cache and all the others.
+    link_mode: str = "copy"
 
     def __call__(self, *arguments: str | Path, cwd: Path = Path("/"), stdin: str = "", index: str = "") -> str:
         return self._run(arguments, {"UV_INDEX": self.network.whole(index)} if index else {}, cwd, stdin)
@@ -65,8 +68,7 @@ class Uv:
             **more,
             **self.network.variables(),
             "UV_CACHE_DIR": str(self.cache),
-            # With hard links, an edit in one environment would reach the cache and all the others.
-            "UV_LINK_MODE": "copy",
+            "UV_LINK_MODE": self.link_mode,
             "UV_SYSTEM_CERTS": "1",
             "UV_PYTHON_DOWNLOADS": "never",
             "UV_HTTP_TIMEOUT": "120",
@@ -184,7 +186,9 @@ def install_shelved(uv: Uv, layout: Layout, python: Path, packages: Iterable[Pac
         if not package.url and (folder := layout.shelf / file.sha256[:16]).joinpath(file.file).is_file()
     }
     if found:
-        replace(uv, folders=list(found)).install(python, pinned(layout, (), found.values()))
+        # The shelf is not flushed, so a power cut can tear a wheel. Its hash then fails, and the index supplies it.
+        with suppress(Failure):
+            replace(uv, folders=list(found)).install(python, pinned(layout, (), found.values()))
     return bool(found)
 
 

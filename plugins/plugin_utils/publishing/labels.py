@@ -1,6 +1,5 @@
 """The copy of a built wheel that an index gets. Its name is no other build's, and only its metadata differs."""
 
-import base64
 import copy
 import csv
 import hashlib
@@ -16,7 +15,7 @@ from typing import IO, cast
 from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
-from ...module_utils.model.wheels import Release, Wheel
+from ...module_utils.model.wheels import Release, Wheel, record_hash
 from ...module_utils.system.files import CHUNK
 from ..planning.orders import label_of
 from ..store.records import Manifest
@@ -104,7 +103,7 @@ def _metadata(text: str, wheel: Labelled, fellows: Sequence[Labelled]) -> str:
 
 
 def _hash(data: bytes) -> str:
-    return f"sha256={base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip('=')}"
+    return record_hash(hashlib.sha256(data).digest())
 
 
 def _copy(old: zipfile.ZipFile, member: zipfile.ZipInfo, new: zipfile.ZipFile, name: str) -> None:

@@ -5,6 +5,7 @@ import io
 import re
 import sys
 import zipfile
+from functools import cache
 from importlib.util import resolve_name
 from pathlib import PurePath
 
@@ -23,7 +24,7 @@ OPEN_TO_ALL = 0o1777
 
 def ship(layout: Layout, network: Network) -> bool:
     """Return whether anything changed. The caller holds the deploy lock."""
-    program = _program(layout, network)
+    program = _program(str(layout.root), network.index_url, network.wheelhouse)
     if is_stale := not layout.fork.is_file() or layout.fork.read_bytes() != program:
         with replacing(layout.fork, 0o755) as stream:
             stream.write(program)
@@ -40,13 +41,14 @@ def ship(layout: Layout, network: Network) -> bool:
     return is_stale or is_closed or bool(scripts)
 
 
-def _program(layout: Layout, network: Network) -> bytes:
+@cache
+def _program(root: str, index_url: str, wheelhouse: str) -> bytes:
     """A zip application, whose bytes depend only on its content."""
     sources: dict[str, str] = {}
     _gather(command.__name__, sources)
     files = {name.replace(PACKAGE, INSTALLED_AS).replace(".", "/") + ".py": text for name, text in sources.items()}
     files |= {f"{folder}/__init__.py": "" for name in files for folder in PurePath(name).parents[:-1]}
-    call = f"main({str(layout.root)!r}, {network.index_url!r}, {network.wheelhouse!r})"
+    call = f"main({root!r}, {index_url!r}, {wheelhouse!r})"
     files["__main__.py"] = f"from {command.__name__.replace(PACKAGE, INSTALLED_AS)} import main\n\n{call}\n"
     stream = io.BytesIO()
     stream.write(b"#!/usr/bin/python3 -I\n")
