@@ -1,7 +1,7 @@
 """Takes the inventory of a wheel: one pass over each member, on several cores."""
 
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
@@ -20,6 +20,7 @@ from .inventory import Binary, Corrupt, Fatbin, Inventory
 from .mentions import MentionReader
 
 MAX_THREADS = 4
+LONG_MEMBER, CHUNKS_AHEAD = 64 * CHUNK, 4
 MAX_DISTINCT_FATBINS = 2_000
 
 
@@ -61,7 +62,8 @@ def scan_members(files: Files, hashes: Mapping[str, str | None], on_mismatch: Ca
         binaries = []
         for name in names:
             recorded = None if (stated := hashes[name]) is None else RecordedHash(name, stated)
-            chunks = _observed(files.chunks(name), recorded.update if recorded else lambda _: None, stop)
+            stream = _ahead(files.chunks(name)) if files.sizes[name] > LONG_MEMBER else files.chunks(name)
+            chunks = _observed(stream, recorded.update if recorded else lambda _: None, stop)
             binary = _scan_member(files, name, chunks)
             if recorded and not recorded.matches():
                 on_mismatch(name)
@@ -80,6 +82,15 @@ def scan_members(files: Files, hashes: Mapping[str, str | None], on_mismatch: Ca
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
+
+
+def _ahead(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """A deflate stream cannot be split, but one core can inflate it while another looks at what came before."""
+    with ThreadPoolExecutor(1) as helper:
+        coming = deque(helper.submit(next, chunks, None) for _ in range(CHUNKS_AHEAD))
+        while (chunk := coming.popleft().result()) is not None:
+            coming.append(helper.submit(next, chunks, None))
+            yield chunk
 
 
 def _observed(chunks: Iterable[bytes], observe: Callable[[bytes], None], stop: Event | None = None) -> Iterator[bytes]:

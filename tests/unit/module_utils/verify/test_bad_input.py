@@ -1,4 +1,5 @@
 import hashlib
+import random
 import struct
 import tracemalloc
 import zipfile
@@ -6,7 +7,7 @@ import zlib
 
 import pytest
 from ansible_collections.gb10.wheels.plugins.module_utils.model.errors import Failure
-from ansible_collections.gb10.wheels.plugins.module_utils.verify import archive, cache
+from ansible_collections.gb10.wheels.plugins.module_utils.verify import archive, cache, scan
 from ansible_collections.gb10.wheels.plugins.module_utils.verify.api import verify_wheel
 from ansible_collections.gb10.wheels.plugins.module_utils.verify.description import SPARK
 
@@ -59,6 +60,17 @@ def test_a_cut_at_any_length(tmp_path):
     for length in range(0, len(data), 7):
         path.write_bytes(data[:length])
         assert corruption(path).code == "not_a_zip"
+
+
+def test_a_member_that_is_inflated_ahead_is_judged_alike(tmp_path, monkeypatch):
+    filler = random.Random(1).randbytes(7 * archive.CHUNK)
+    path = make_wheel(tmp_path, {"k.so": elf(filler + fatbin("sm_121") + filler + fatbin("sm_90"))})
+    plainly = scan.scan_wheel(path)
+    monkeypatch.setattr(scan, "LONG_MEMBER", archive.CHUNK)
+
+    assert scan.scan_wheel(path) == plainly
+    assert sorted(map(str, plainly.binaries[0].images)) == ["sm_121", "sm_90"]
+    assert corruption(restate(path, "size", 9 * archive.CHUNK)).code == "damaged_member"
 
 
 def test_a_flipped_byte_is_refused_or_changes_no_content(tmp_path, either_inflater):
