@@ -112,8 +112,9 @@ def _arrivals(store: Store, offer: _Offer) -> Iterator[Arrival]:
         kind: Literal["built", "downloaded"] = "downloaded" if manifest and manifest.origin != "build" else "built"
         arrival = Arrival(name, kind, wheels=tuple(wheel.file for wheel in manifest.wheels) if manifest else ())
         yield _attempt(arrival, _artifact, store, manifest, offer)
-    for file, path in offer.dependencies.items():
-        yield _attempt(Arrival(file.sha256, "dependency", wheels=(file.file,)), _dependency, store, path)
+    with store.filling():
+        for file, path in offer.dependencies.items():
+            yield _attempt(Arrival(file.sha256, "dependency", wheels=(file.file,)), _dependency, store, path)
     for name, lock in offer.locks.items():
         yield _attempt(Arrival(name, "lock"), _lock, store, lock)
     for key, pin in offer.pins.items():
@@ -167,7 +168,7 @@ def _dependency(arrival: Arrival, store: Store, path: Path) -> Arrival:
         return replace(arrival, status="present")
     if not path.is_file():
         raise Failure(f"There is no file at {path}.")
-    with store.filling(), path.open("rb") as source, files.replacing(target) as copy:
+    with path.open("rb") as source, files.replacing(target) as copy:
         _check_hash(path, files.copy_hashing(source, copy), arrival.id)
     return arrival
 
