@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from ._measure import show, show_load
+from ._measure import ROUNDS, show, show_load
 from .verify import measure
 
 TOOLS = Path(sys.executable).parent
@@ -40,7 +40,7 @@ def compare(venv: Path, cache: Path, rounds: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--venv", type=Path, help="one with pip, in place of a new one")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=ROUNDS)
     arguments = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as scratch:

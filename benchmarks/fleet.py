@@ -1,11 +1,10 @@
-"""Provisions fleets of three tiny recipes through a hub, then times their reruns in turn, and 12 pings."""
+"""Provisions fleets of three tiny recipes through a hub, then times their reruns beside 12 pings."""
 
 import argparse
 import json
-import statistics
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,12 +15,11 @@ from tests.support.playbooks import Controller, tiny_recipe, with_recipes
 from tests.support.tiny.pack import pack
 
 from . import _measure
-from ._measure import Cost, show
+from ._measure import ROUNDS, Cost, Watched, heading, show, show_pairs
 
 RECIPES = ("one", "two", "three")
 PINGS = [{"hosts": "all", "gather_facts": False, "tasks": [{"ansible.builtin.ping": None}] * 12}]
-# A shared machine's speed drifts by a third within minutes, so the fleets take turns and the median counts.
-ROUNDS = 3
+GOALS = {1: 0.7, 10: 0.5, 50: 0.5}
 
 
 @dataclass
@@ -29,7 +27,9 @@ class Fleet:
     controller: Controller
     boxes: list[Box]
 
-    def run(self, playbook: str | Path = "site", env: Mapping[str, str] | None = None, memory: bool = False) -> Cost:
+    def run(
+        self, playbook: str | Path = "site", env: Mapping[str, str] | None = None, memory: Watched = "none"
+    ) -> Cost:
         # No run inherits the SSH connections of the one before.
         with tempfile.TemporaryDirectory() as sockets:
             env = {"ANSIBLE_SSH_CONTROL_PATH_DIR": sockets, **(env or {})}
@@ -50,11 +50,6 @@ def mitogen() -> dict[str, str]:
     }
 
 
-def heading(title: str, size: int) -> None:
-    print()
-    show(f"{title}, a fleet of {size}", "seconds", "CPU seconds", "MB")
-
-
 def provision(boxes: list[Box], inventory: Path, index: servers.Index, folder: Path) -> Fleet:
     index.add(pack("needed", "", folder))
     recipes = {name: tiny_recipe(name, before=[index.counting_step(name)]) for name in RECIPES}
@@ -62,8 +57,9 @@ def provision(boxes: list[Box], inventory: Path, index: servers.Index, folder: P
     controller = Controller(
         inventory, folder, gb10_index_url=index.url, gb10_one_packages=["needed"], **hub, **with_recipes(**recipes)
     )
-    first, run = _measure.playbook(controller, boxes, memory=True)
-    heading("The first run", len(boxes))
+    first, run = _measure.playbook(controller, boxes, memory="controller")
+    print()
+    show(f"The first run, a fleet of {len(boxes)}", "seconds", "CPU seconds", "MB")
     show("site.yml", *first)
     show("most compiles of one artifact", max(index.requests[f"/{name}"] for name in RECIPES))
     show("most downloads of one wheel", max(map(index.downloads, ("uv", "needed"))))
@@ -81,34 +77,24 @@ def provisioned(size: int) -> Iterator[Fleet]:
         yield provision(list(lab), lab.inventory, index, Path(folder))
 
 
-def compare(fleet: Fleet, reruns: tuple[Cost, ...]) -> list[float]:
-    """Return what a rerun costs for each box."""
-    heading("Converged", len(fleet.boxes))
-    for cost in reruns:
-        show("rerun", *cost[:2])
-    seconds, cpu_seconds, _ = map(statistics.median, zip(*reruns, strict=True))
-    pings = fleet.ping()
-    show("12 pings", *pings[:2])
-    show("median rerun / 12 pings", seconds / pings.seconds, cpu_seconds / pings.cpu_seconds)
-    show("rerun, its memory watched", *(watched := fleet.run(memory=True)))
-    show("the same with Mitogen", *fleet.run(env=mitogen(), memory=True))
-    each = [value / len(fleet.boxes) for value in (seconds, cpu_seconds, watched.memory_mb)]
-    show("rerun, for each box", *each)
-    return each
+def compare(fleet: Fleet) -> None:
+    pairs = [(fleet.run(), fleet.ping()) for _ in range(ROUNDS)]
+    heading(f"Converged, a fleet of {len(fleet.boxes)}")
+    show_pairs("a rerun; 12 pings", ((ours.seconds, peer.seconds) for ours, peer in pairs), GOALS.get(len(fleet.boxes)))
+    show_pairs("  in CPU seconds", ((ours.cpu_seconds, peer.cpu_seconds) for ours, peer in pairs))
+    plain, other = fleet.run(memory="controller"), fleet.run(env=mitogen(), memory="controller")
+    show_pairs("a rerun with Mitogen; without", [(other.seconds, plain.seconds)])
+    show_pairs("  the controller's MB", [(other.memory_mb, plain.memory_mb)])
 
 
 def main(sizes: list[int]) -> None:
-    with ExitStack() as stack:
-        fleets = [stack.enter_context(provisioned(size)) for size in sizes]
-        rounds = [[fleet.run() for fleet in fleets] for _ in range(ROUNDS)]
-        each = list(map(compare, fleets, zip(*rounds, strict=True)))
-    if len(sizes) > 1:
-        print()
-        show(f"rerun, for each box, {sizes[-1]} / {sizes[-2]}", *(b / a for a, b in zip(*each[-2:], strict=True)))
+    for size in sizes:
+        with provisioned(size) as fleet:
+            compare(fleet)
     _measure.show_load()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sizes", nargs="*", type=int, default=[1, 10, 50])
+    parser.add_argument("sizes", nargs="*", type=int, default=list(GOALS))
     main(parser.parse_args().sizes)

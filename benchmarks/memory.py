@@ -38,7 +38,7 @@ def compare(lab: Lab, index: servers.Index, folder: Path) -> None:
     for name, megabytes in (("small", 1), ("large", 2000)):
         index.add(padded(name, megabytes, folder))
         recipe = tiny_recipe(name, origin="index", index={"requirements": [name]})
-        cost, _ = _measure.playbook(controller, list(lab), memory=True, **with_recipes(**{name: recipe}))
+        cost, _ = _measure.playbook(controller, list(lab), memory="controller", **with_recipes(**{name: recipe}))
         show(f"a wheel of {megabytes} MB", *cost)
         peaks.append(cost.memory_mb)
     show("more memory", "", "", peaks[1] - peaks[0])

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -23,7 +22,7 @@ from gb10_wheels import resolve
 from tests.support import downloads
 from tests.support.servers import Index
 
-from ._measure import show, show_load
+from ._measure import ROUNDS, heading, show, show_load, show_pairs
 
 REQUESTS = ["torch transformers", "vllm"]
 BYTES_PER_SECOND = 125e6
@@ -83,23 +82,18 @@ def compare(request: str, rounds: int) -> None:
                 alone = partial(timed, uv, cache, request.replace(" ", "\n"))
                 (first, memory), second = timed(ours, cache), timed(ours, cache)[0]
                 warm = [alone(), alone()][1][0]
-            rows.append((first, plain, first / plain, memory, second, warm))
-    first, plain, ratio, memory, second, warm = map(statistics.median, zip(*rows, strict=True))
-    show(
-        f"{request}: {len(wheels)} wheels, {sum(each.stat().st_size for each in wheels) / 1e9:.1f} GB",
-        "ours",
-        "peer",
-        "ratio",
-    )
-    show("a first resolve; curl", first, plain, ratio)
-    show("its largest process, MB", memory)
-    show("a second resolve; uv pip compile", second, warm, second / warm)
+            rows.append((first, plain, memory, second, warm))
+    first, plain, memory, second, warm = zip(*rows, strict=True)
+    heading(f"{request}: {len(wheels)} wheels, {sum(each.stat().st_size for each in wheels) / 1e9:.1f} GB")
+    show_pairs("a first resolve; curl", zip(first, plain, strict=True), 1.3)
+    show("its largest process, MB", max(memory))
+    show_pairs("a second resolve; uv pip compile", zip(second, warm, strict=True))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("requests", nargs="*", default=REQUESTS)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=ROUNDS)
     arguments = parser.parse_args()
     for request in arguments.requests:
         compare(request, arguments.rounds)

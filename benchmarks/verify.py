@@ -1,4 +1,4 @@
-"""Times `gb10-wheels verify` on TensorFlow's x86_64 wheel, beside a bare read and beside unzip with cuobjdump."""
+"""Times `gb10-wheels verify` on TensorFlow's x86_64 wheel, beside inflating it and beside unzip with cuobjdump."""
 
 import argparse
 import json
@@ -16,6 +16,8 @@ from typing import NamedTuple
 
 from tests.support.downloads import wheel
 
+from ._measure import ROUNDS, heading, show_pairs
+
 BARE_READ = """
 import sys, zipfile
 with zipfile.ZipFile(sys.argv[1]) as archive:
@@ -24,13 +26,16 @@ with zipfile.ZipFile(sys.argv[1]) as archive:
             while file.read(1 << 20):
                 pass
 """
-# One deflate stream cannot be split, so no number of cores reads the wheel faster than this.
-LARGEST_MEMBER = """
-import pathlib, sys
-from ansible_collections.gb10.wheels.plugins.module_utils.verify.archive import Archive
+# With the verifier's own inflater, on all cores, and no look at what comes out.
+INFLATE = """
+import collections, concurrent.futures, os, pathlib, sys
+from ansible_collections.gb10.wheels.plugins.module_utils.verify.archive import CHUNK, Archive
 archive = Archive(pathlib.Path(sys.argv[1]))
-for chunk in archive.chunks(max(archive.sizes, key=archive.sizes.get)):
-    pass
+names = sorted(archive.sizes, key=archive.sizes.get, reverse=True)
+batches = [[name] for name in names if archive.sizes[name] >= CHUNK]
+batches.insert(1, names[len(batches):])
+with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
+    list(pool.map(lambda batch: [collections.deque(archive.chunks(name), 0) for name in batch], batches))
 """
 COMMAND = "import sys; from gb10_wheels.cli import main; sys.exit(main())"
 WITHOUT_ISAL = "import sys; sys.modules['isal'] = None\n"
@@ -82,17 +87,17 @@ def contenders(path: Path, scratch: Path) -> dict[str, Callable[[], Run]]:
     python(COMMAND, *verify)()  # Fills the page cache, and the cache of scans.
     return {
         "verify": python(COMMAND, *verify, "--no-cache"),
+        "only inflate": python(INFLATE),
         "verify, without isal": python(WITHOUT_ISAL + COMMAND, *verify, "--no-cache"),
         "verify, scanned before": python(COMMAND, *verify),
         "only read, with zipfile": python(BARE_READ),
         "unzip, then cuobjdump": unzip_and_dump,
-        "only inflate the largest member, with isal": python(LARGEST_MEMBER),
     }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=ROUNDS)
     rounds = parser.parse_args().rounds
     path = wheel("tensorflow==2.21.0", "x86_64")
     print(f"{path.name}, {path.stat().st_size / 1e6:.0f} MB; {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
@@ -107,6 +112,8 @@ def main() -> None:
             f"{name:<44}{statistics.median(seconds):>8.1f}{spread:>12}{statistics.median(cpu_seconds):>8.1f}"
             f"{max(megabytes):>9.0f}{fatbins_seen(outputs[0]):>9}"
         )
+    heading("verify; only inflate")
+    show_pairs("seconds", ((each["verify"].seconds, each["only inflate"].seconds) for each in results), 1.3)
 
 
 if __name__ == "__main__":
