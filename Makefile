@@ -64,4 +64,4 @@ catalogue: images
 	$(BIN)/pytest tests/catalogue --durations=0 -s
 
 bench: setup
-	set -e; for name in $(BENCHMARKS); do PYTHONPATH=molecule $(BIN)/python -m benchmarks.$$name; done
+	set -e; for name in $(BENCHMARKS); do printf "\n==> $$name\n"; PYTHONPATH=molecule $(BIN)/python -m benchmarks.$$name; done
