@@ -103,3 +103,9 @@ def test_a_read_only_store_serves_an_offline_box(owner, play, monkeypatch):
     assert result(play())["status"] == "unproven"
     assert sorted(owner.store.glob("pins/*")) == pins
     assert "cannot be written" in play(gb10_offline=False).output
+
+
+def test_a_lock_with_stored_wheels_and_no_marker_serves_every_patch_release(owner, play):
+    play("fill")
+
+    assert [pin.micros for pin in Store(owner.store, "").pins() if pin.lock] == [(0, 99)]

@@ -1,6 +1,7 @@
 """Judging the wheels of a solution, each once for a target."""
 
 import io
+import os
 import re
 import zipfile
 from contextlib import suppress
@@ -22,8 +23,8 @@ from .desk import Desk
 # How much of a wheel's end is asked for, until that holds its listing.
 TAILS = (1 << 15, 1 << 19, 1 << 23)
 BINARY = re.compile(r"\.(so|a|o|cubin|fatbin|ptx|bin|elf|node)$|\.so\.\d|(^|/)(bin|libexec|scripts)/[^/.]+$")
-# More would gain nothing, and each takes memory.
-SCANS = BoundedSemaphore(2)
+# Each has several threads and takes memory.
+SCANS = BoundedSemaphore(max(2, min(6, (os.cpu_count() or 1) // 3)))
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ from .projects import Project
 TRAP = "import os, sys; sys.flags.isolated or os._exit(97)\n"
 PROJECT = "gb10-environment"
 UNREAD = re.compile(r"Failed to (?:download and )?build `([\w.-]+)==([^`\s]+)`")
+LISTED = re.compile(r"(?m)^([\w.-]+)(?:==(\S+)| @ )")
 MOST_SOURCE_PACKAGES = 60
 # From uv's log. Without these lines, notes and problems name less, and the result is the same.
 EDGE = re.compile(r"Adding transitive dependency for ([\w.-]+)\S*?==(\S+): ([\w.-]+)(?:\[\S*?\])?(?:\{.*?\})?(.*)")
@@ -178,15 +179,16 @@ class Solver:
     def micros(self, question: Question, solution: Solution) -> tuple[int, int]:
         """The patch releases of Python that the solution holds for. The two ends mostly settle it."""
         target, demand = self.request.target, self.request.demand
-        versions = {name: each.version for name, each in solution.candidates.items()}
-        again = replace(question, preferred=tuple(pair for pair in versions.items() if pair[1]))
+        versions = {
+            name: each.version if each.wheels or each.sdist else "" for name, each in solution.candidates.items()
+        }
         lines = (*demand.wishes, *demand.constraints, *demand.overrides)
 
         def differs(micro: int) -> bool:
             other = replace(target, micro=micro)
             with suppress(Failure):
                 return any(wishes.applies(each, other) != wishes.applies(each, target) for each in lines) or (
-                    versions != {name: each.version for name, each in self._ask(again, target=other).candidates.items()}
+                    versions != dict(LISTED.findall(self._listing(question, solution, target=other)))
                 )
             return True
 
@@ -198,12 +200,10 @@ class Solver:
         own = target.known_micro
         return last_of(range(own, -1, -1)), last_of(range(own, max(own, LAST_MICRO) + 1))
 
-    def _ask(
-        self, question: Question, *options: str, preferring: bool = True, target: WheelTarget | None = None
-    ) -> Solution:
+    def _ask(self, question: Question, *options: str, preferring: bool = True) -> Solution:
         preferences = {**self.request.preferences, **dict(question.preferred)} if preferring else {}
         write_preferences(output := self.desk.scratch / "pylock.toml", preferences)
-        log = self._compile(question, f"--output-file={output}", *options, target=target)
+        log = self._compile(question, f"--output-file={output}", *options)
         found = map(_candidate, tomllib.loads(output.read_text()).get("packages", []))
         return Solution({each.name: each for each in found}, log)
 
@@ -211,12 +211,18 @@ class Solver:
         """By package, the index that it is from, if the requirements name that index."""
         if not (named := [index.url for index in self.request.demand.indexes if index.kind != "links"]):
             return {}
-        output = self.desk.scratch / "solution.txt"
-        output.write_text("".join(f"{name}=={each.version}\n" for name, each in solution.candidates.items()))
-        self._compile(question, f"--output-file={output}", "--emit-index-annotation", "--no-annotate")
+        listing = self._listing(question, solution, "--emit-index-annotation")
         by_url = {url.rstrip("/"): url for url in named}
-        found = re.findall(r"(?m)^([\w.-]+)==.*\n\s+# from (\S+?)/?$", output.read_text())
+        found = re.findall(r"(?m)^([\w.-]+)==.*\n\s+# from (\S+?)/?$", listing)
         return {name: by_url[url] for name, url in found if url in by_url}
+
+    def _listing(self, question: Question, solution: Solution, *options: str, target: WheelTarget | None = None) -> str:
+        """Ask again, preferring the solution. For a list, unlike a lock, uv hashes no wheel of a wheelhouse."""
+        output = self.desk.scratch / "solution.txt"
+        chosen = (each for each in solution.candidates.values() if each.version)
+        output.write_text("".join(f"{each.name}=={each.version}\n" for each in chosen))
+        self._compile(question, f"--output-file={output}", "--no-annotate", *options, target=target)
+        return output.read_text()
 
     def _compile(self, question: Question, *options: str, target: WheelTarget | None = None) -> str:
         demand, scratch = self.request.demand, self.desk.scratch
