@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import is_dataclass
 from pathlib import Path
 
+from ansible_collections.gb10.wheels.plugins.module_utils.diagnosis import table as table_of_failures
 from ansible_collections.gb10.wheels.plugins.plugin_utils.config import bundled, catalogue, names
 from ansible_collections.gb10.wheels.plugins.plugin_utils.config.declarations import declared_in
 from ansible_collections.gb10.wheels.plugins.plugin_utils.config.settings import RecipeSettings, Settings
@@ -74,6 +75,17 @@ def packages():
     return "\n".join(lines) + "\n"
 
 
+def failures():
+    def cell(text):
+        return re.sub(r"\{(\w+)\}", r"*\1*", text).replace("|", r"\|")
+
+    lines = []
+    for topic, signatures in table_of_failures.TOPICS.items():
+        lines += [f"### {topic}", "", "| id | cause | fix, by hand |", "|---|---|---|"]
+        lines += [*(f"| `{entry.id}` | {cell(entry.cause)} | {cell(entry.fix)} |" for entry in signatures), ""]
+    return "\n".join(lines)
+
+
 def files():
     """Each file with the text that it should have."""
     general = sorted(names.general(), key=lambda each: [other.topic for other in names.general()].index(each.topic))
@@ -82,6 +94,7 @@ def files():
         "variables": "\n".join(f"## {topic}\n\n{table(declared, 'gb10_')}" for topic, declared in by_topic),
         "recipes": table(declared_in(RecipeSettings), "gb10_<recipe>_"),
         "catalogue": packages(),
+        "troubleshooting": failures(),
     }
     specs = {
         role: options([each for each in declared_in(Settings) if each.topic == topic], "gb10_")

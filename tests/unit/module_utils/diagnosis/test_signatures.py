@@ -8,8 +8,6 @@ from ansible_collections.gb10.wheels.plugins.module_utils.diagnosis.api import d
 from ansible_collections.gb10.wheels.plugins.module_utils.diagnosis.pattern import LinePattern
 from ansible_collections.gb10.wheels.plugins.module_utils.diagnosis.table import SIGNATURES
 
-from tests.support import troubleshooting
-
 EXAMPLES = yaml.safe_load(Path(__file__).with_name("examples.yml").read_text())
 REPORTS = yaml.safe_load(Path(__file__).with_name("reports.yml").read_text())
 
@@ -75,7 +73,3 @@ def test_a_bare_alternative_is_refused_since_the_scan_would_miss_one_side():
 def test_the_cause_names_what_the_line_names():
     (cause,) = diagnose_text("a.c:1:10: fatal error: sys/x.h: No such file or directory").causes
     assert cause.cause == "The compiler did not find sys/x.h."
-
-
-def test_the_manual_lists_the_table():
-    assert troubleshooting.PAGE.read_text() == troubleshooting.expected_page()

@@ -7,7 +7,7 @@ from ansible_collections.gb10.wheels.plugins.module_utils.diagnosis.table import
 from ansible_collections.gb10.wheels.plugins.plugin_utils.config import names
 from ansible_collections.gb10.wheels.plugins.plugin_utils.config.environment import Written
 
-from tests.support.troubleshooting import PAGE
+from tests.support.generated import PROJECT
 
 SUBJECTS = (Subject("mine"), Subject("mine", is_dependency=True), Subject("llm", is_environment=True))
 
@@ -47,6 +47,6 @@ def test_a_package_that_was_ordered_is_changed_in_the_catalogue():
 
 def test_no_text_of_the_product_holds_a_recipes_placeholder():
     """Docstrings may explain one."""
-    for path in (path for folder in ("plugins", "src", "roles") for path in (PAGE.parents[1] / folder).rglob("*")):
+    for path in (path for folder in ("plugins", "src", "roles") for path in (PROJECT / folder).rglob("*")):
         if path.suffix in (".py", ".yml", ".j2"):
             assert "<recipe>" not in re.sub(r'(?m)^ *""".*', "", path.read_text()), path
