@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lab import Lab, Spec
 
-from tests.support.playbooks import Controller
+from tests.support.playbooks import Controller, tiny_recipe, with_recipes
 from tests.support.servers import Index
 from tests.support.tiny.pack import pack
 
@@ -15,18 +15,28 @@ from ._measure import ROUNDS, Cost, heading, show_pairs
 
 PACKAGES = [f"p{number}" for number in range(2000)]
 GROWTH = 10
-# Each maps a size to the packages of each environment.
-SHAPES = {
-    "packages": (2000, lambda size: [PACKAGES[:size]]),
-    "environments": (30, lambda size: [PACKAGES[first : first + 10] for first in range(size)]),
-}
 
 
-def runs(environments: list[list[str]], index: Index) -> tuple[Cost, Cost]:
+def one_environment(size: int) -> dict[str, object]:
+    return {"gb10_environments": {"app": {"packages": PACKAGES[:size]}}}
+
+
+def many_environments(size: int) -> dict[str, object]:
+    """Of ten packages each. They are recipes, which can say that they are small, so that 60 GiB need not be free."""
+    recipes = {}
+    for number, name in enumerate(PACKAGES[:size]):
+        run = {"packages": PACKAGES[number + 1 : number + 10], "disk_gb": 0.1}
+        recipes[name] = tiny_recipe(name, origin="index", index={"requirements": [name]}, run=run)
+    return with_recipes(**recipes)
+
+
+SHAPES = {"packages": (2000, one_environment), "environments": (30, many_environments)}
+
+
+def runs(variables: dict[str, object], index: Index) -> tuple[Cost, Cost]:
     """On a new box, and again."""
-    declared = {f"app{number}": {"packages": packages} for number, packages in enumerate(environments)}
     with tempfile.TemporaryDirectory() as folder, Lab(Spec("s1", "warm")) as lab:
-        controller = Controller(lab.inventory, folder, gb10_index_url=index.url, gb10_environments=declared)
+        controller = Controller(lab.inventory, folder, gb10_index_url=index.url, **variables)
         first, again = (_measure.playbook(controller, list(lab), memory="both")[0] for _ in range(2))
     return first, again
 
