@@ -75,9 +75,10 @@ def imports(box, name):
 @pytest.fixture(scope="module")
 def collection(clone, tmp_path_factory):
     """The variables that point Ansible at the installed tarball."""
-    variables = {"ANSIBLE_COLLECTIONS_PATH": str(tmp_path_factory.mktemp("collections"))}
-    shell(examples("installing", "sh", "As a collection")[0], clone, OLDEST, **variables)
-    return variables
+    home = tmp_path_factory.mktemp("home")
+    # With no ANSIBLE_COLLECTIONS_PATH, which would overrule the clone's ansible.cfg as a user's shell does not.
+    shell(examples("installing", "sh", "As a collection")[0], clone, OLDEST, HOME=str(home))
+    return {"ANSIBLE_COLLECTIONS_PATH": str(home / ".ansible" / "collections")}
 
 
 def test_from_git(clone, lab, elsewhere, tmp_path):
