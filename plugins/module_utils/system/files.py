@@ -3,7 +3,6 @@
 import ctypes
 import fcntl
 import hashlib
-import io
 import json
 import os
 import shutil
@@ -98,7 +97,7 @@ def copy_hashing(source: IO[bytes], target: IO[bytes] | None = None) -> str:
 
 
 def sha256_of(path: os.PathLike[str]) -> str:
-    with io.FileIO(path) as stream:
+    with Path(path).open("rb") as stream:
         return copy_hashing(stream)
 
 
