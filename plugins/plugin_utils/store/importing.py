@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -112,7 +113,7 @@ def _arrivals(store: Store, offer: _Offer) -> Iterator[Arrival]:
         kind: Literal["built", "downloaded"] = "downloaded" if manifest and manifest.origin != "build" else "built"
         arrival = Arrival(name, kind, wheels=tuple(wheel.file for wheel in manifest.wheels) if manifest else ())
         yield _attempt(arrival, _artifact, store, manifest, offer)
-    with store.filling():
+    with store.filling() if offer.dependencies else nullcontext():
         for file, path in offer.dependencies.items():
             yield _attempt(Arrival(file.sha256, "dependency", wheels=(file.file,)), _dependency, store, path)
     for name, lock in offer.locks.items():
