@@ -16,6 +16,7 @@ from ..system.files import files_below, for_each_file, remove, sync_disk, write_
 from ..system.layout import Layout
 from ..system.network import Network
 from ..system.processes import CommandFailure, as_account, run
+from ..verify.inventory import is_library_name
 from ..wheels.uv import install_shelved, pinned, root_uv
 from . import cudnn_fence, seal, startup
 from .generations import MARKER
@@ -80,7 +81,7 @@ def _unshare(generation: Path, recorded: Container[str]) -> None:
     def is_shared(file: os.DirEntry[str]) -> bool:
         status = file.stat(follow_symlinks=False)
         # Nothing would tell that a program has lost its mode. A library does without.
-        modes = (PLAIN, PROGRAM) if ".so" in file.name else (PLAIN,)
+        modes = (PLAIN, PROGRAM) if is_library_name(file.name) else (PLAIN,)
         is_as_unpacked = status.st_uid == os.geteuid() and stat.S_IMODE(status.st_mode) in modes
         may_keep_link = is_as_unpacked and file.path[len(str(generation)) + 1 :] in recorded
         return stat.S_ISREG(status.st_mode) and status.st_nlink > 1 + may_keep_link

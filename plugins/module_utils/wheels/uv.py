@@ -15,6 +15,7 @@ from urllib.parse import quote
 
 from ..diagnosis.api import diagnose_text
 from ..model.errors import Failure
+from ..model.names import normal_name
 from ..model.records import Json
 from ..model.text import redact
 from ..model.wheels import File, Package
@@ -108,7 +109,7 @@ class Uv:
             packages = self._compile(python, requirements, options, cwd, index)
         # Without `packaging`, which a box may lack in check mode.
         files = (file_name_of(line) for line in requirements if line.startswith("./"))
-        ours = {re.sub(r"[_.]+", "-", file.partition("-")[0]).lower() for file in files}
+        ours = {normal_name(file.partition("-")[0]) for file in files}
         for name in (each["name"] for each in packages if "wheels" not in each and each["name"] not in ours):
             raise Failure(f"{name} is required by its address.", "Give it a recipe, and build against that.")
         return [
