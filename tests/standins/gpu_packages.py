@@ -127,6 +127,7 @@ def _others(index, _):
     path = "xgboost/lib/libxgboost.so"
     wheel(index, "xgboost", "3.2.0", library(path, LIVE + bytes(8192)), module="xgboost", first="gpu = True")
     wheel(index, "xgboost-cpu", "3.2.0", library(path), module="xgboost")
+    wheel(index, "onnxruntime", "1.32.0", library("onnxruntime/capi/libonnxruntime.so"), module="onnxruntime")
     wheel(index, "flashinfer-python", "0.7.8", {}, module="flashinfer")
     wheel(index, "jitter", "1.0", library("jitter/_C.abi3.so", needs=[NVRTC]), "nvidia-cuda-nvrtc", module="jitter")
     wheel(index, "undeclared", "1.0", library("undeclared/_C.abi3.so", LIVE, needs=[SPARSE]), module="undeclared")

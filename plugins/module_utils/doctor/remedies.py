@@ -59,9 +59,10 @@ class Pharmacy:
 
     def swap(self, member: Member, name: str) -> Remedy:
         """For the catalogue's package of that name, with what it needs undeclared."""
-        needs = self._needs(name, member.release)
-        wanted = [self.for_the_gpu(name), *needs.values()]
-        return Remedy(self._commands.change(wanted, remove=[member.name]), {member.name: "", **needs, name: wanted[0]})
+        wanted = {name: name} | self._needs(name, member.release)
+        # Its bounds go after any extras of its own that it needs.
+        wanted[name] += self.for_the_gpu(name).removeprefix(name)
+        return Remedy(self._commands.change([*wanted.values()], remove=[member.name]), {member.name: "", **wanted})
 
     def remove(self, names: Sequence[str]) -> Remedy:
         return Remedy(self._commands.change([], remove=names), dict.fromkeys(names, ""))

@@ -229,6 +229,24 @@ def test_two_owners_of_a_module_are_no_error_while_the_gpu_build_lies_on_top(she
     assert (kinds(findings := shell.doctor()), errors(findings)) == (["shared_module xgboost"], [])
 
 
+def test_a_cpu_twin_is_a_warning_whose_fix_brings_the_gpu_build(shell):
+    shell.paste(f"{ADD} xgboost-cpu")
+
+    (finding,) = shell.doctor()
+    shell.paste(f"{finding['fix']} && {python('from xgboost import gpu')}")
+
+    assert (kinds([finding]), errors([finding]), shell.doctor()) == (["cpu_build xgboost-cpu"], [], [])
+
+
+def test_a_fix_names_a_package_once_with_its_extras(shell):
+    shell.paste(f"{ADD} onnxruntime")
+
+    (finding,) = shell.doctor()
+
+    named = [word for word in shlex.split(finding["fix"]) if word.startswith("onnxruntime-gpu")]
+    assert named == ["onnxruntime-gpu[cuda,cudnn]>=1.29"]
+
+
 def test_an_rpath_comes_before_the_variable(shell):
     shell.paste(
         f"{TORCH} && {FORCE} torch==2.11.0+rpath && {OLD_NCCL} && export LD_LIBRARY_PATH=$PWD/old/nvidia/nccl/lib"
