@@ -144,7 +144,10 @@ class Asker:
         displaced = {old: name for name in present.keys() & catalogue.keys() for old in catalogue[name].displaces}
         swaps = {old: new for old, new in (self._better | displaced).items() if old in present}
         swaps = {**lessons.swaps, **{old: new for old, new in swaps.items() if old not in self.givens.by_name}}
-        needs = {new: old for old, new in swaps.items()} | dict(self._needs(solution)) | dict(more)
+        found = list(self._needs(solution))
+        # A need stays with the package that first had it: torch is not there for the Triton that it brought.
+        kept = {line: name for line, name in found if lessons.needs.get(line) == name}
+        needs = {new: old for old, new in swaps.items()} | dict(found) | kept | dict(more)
         # Asking again costs seconds, so what is there already is not added.
         needs = {line: name for line, name in needs.items() if line in lessons.needs or not _has(solution, line)}
         return replace(lessons, swaps=swaps, needs=needs)

@@ -29,6 +29,7 @@ WHEELS = [
     ("torchvision", "0.23.0", ["torch==2.8.0"], ""),
     ("torchvision", "0.26.0", ["torch==2.11.0"], GOOD),
     ("torchvision", "0.29.2", ["torch>=2.14.0"], GOOD),
+    ("torchcodec", "0.17.0", [], ""),
     ("ctranslate2", "4.9.4", [], ""),
     ("speech", "1.0", ["torch", "ctranslate2"], None),
     ("speech", "2.0", ["torch~=2.8.0", "torchvision~=0.23.0", "ctranslate2"], None),
@@ -230,6 +231,13 @@ def test_cuda_12_is_replaced_openly(ask):
 def test_jax_gets_its_plugin_unless_the_cpu_is_allowed(ask):
     assert versions(ask("jax"))["jax-cuda13-plugin"] == "0.11.1"
     assert versions(ask("jax", allow_cpu="jax")) == {"jax": "0.11.1"}
+
+
+def test_a_package_is_not_said_to_be_added_for_one_that_it_brought(ask):
+    found = ask("torchcodec", overrides="torch==2.15.0")
+
+    assert "triton" in versions(found)
+    assert chosen(found, "torch").note == "It is added for torchcodec."
 
 
 def test_an_undeclared_framework_gets_our_recipe(ask):
