@@ -1,5 +1,5 @@
 ---
-tested: Built for sm_121. Its proof has not met a GPU.
+tested: Built for sm_121. Built for an H200 and proven there, with torch 2.11.0.
 against: [torch]
 # Its loader imports this.
 needs: [packaging]

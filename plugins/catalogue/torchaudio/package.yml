@@ -1,5 +1,5 @@
 ---
-tested: Judged. Its proof has not met a GPU.
+tested: Judged. 2.11.0 is proven on an H200.
 against: [torch]
 gpu_since: {aarch64: "2.11"}
 # 2.11.0 does not declare torch. torchaudio.load and save are calls of torchcodec.

@@ -1,5 +1,5 @@
 ---
-tested: Judged. Its proof has not met a GPU.
+tested: Judged. 0.17.0 is proven on an H200.
 against: [torch]
 # It declares no dependency.
 needs: [torch]

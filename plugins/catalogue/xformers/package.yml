@@ -1,5 +1,5 @@
 ---
-tested: Judged. Its proof has not met a GPU.
+tested: Judged. 0.0.36 is proven on an H200, without attention.
 against: [torch]
 # Its own kernels are Triton's. Its attention has moved to mslk, whose release on PyPI is empty.
 verify: {compiles: true}
